@@ -1,0 +1,20 @@
+//! The control API: one set of types for the daemon, the CLI, the window and the tray.
+//!
+//! A connection to the daemon's socket carries one request. The client writes one line,
+//! `{"method","params"}`, and the daemon answers with one line, `{"result"}` or `{"error"}`.
+//! A [`StreamMethod`] then gets further lines, and [`Connect`] turns the connection into an MCP stream.
+//! Closing the connection cancels the request.
+
+mod client;
+mod error;
+mod launch;
+mod methods;
+mod types;
+mod typescript;
+
+pub use client::{Client, Connection, Items};
+pub use error::{ApiError, ErrorCode};
+pub use launch::{LAUNCH_SUBCOMMAND, Starter, detach};
+pub use methods::*;
+pub use types::*;
+pub use typescript::typescript;

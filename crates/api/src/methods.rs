@@ -1,0 +1,131 @@
+//! Every request, declared once.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use mcpdeck_config::ServerDefinition;
+use mcpdeck_protocol::Json;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::error::ApiError;
+use crate::types::*;
+use crate::typescript::Declarations;
+
+pub trait Method: Serialize + DeserializeOwned {
+    const NAME: &'static str;
+    type Output: Serialize + DeserializeOwned;
+}
+
+/// A method whose answer is followed by items.
+pub trait StreamMethod: Method {
+    type Item: Serialize + DeserializeOwned;
+}
+
+/// The first line of a connection.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct WireRequest {
+    pub method: String,
+    pub params: Json,
+}
+
+/// The daemon's first line.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WireAnswer<T> {
+    Result(T),
+    Error(ApiError),
+}
+
+macro_rules! methods {
+    ($( $(#[$doc:meta])* $name:literal $params:ident { $($fields:tt)* } -> $output:ty $(, then $item:ty)?; )*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Serialize, Deserialize, TS)]
+            pub struct $params { $($fields)* }
+
+            impl Method for $params {
+                const NAME: &'static str = $name;
+                type Output = $output;
+            }
+
+            $(impl StreamMethod for $params { type Item = $item; })?
+        )*
+
+        pub(crate) fn declare_methods(declarations: &mut Declarations) {
+            $(
+                declarations.method::<$params, $output>($name);
+                $(declarations.stream::<$params, $item>($name);)?
+            )*
+        }
+    };
+}
+
+methods! {
+    "daemon.status" GetDaemon {} -> DaemonInfo;
+    /// Ends every server, then the daemon. The connection closes when the daemon has gone.
+    "daemon.stop" StopDaemon {} -> ();
+    "status" GetStatus {} -> Status;
+    /// Says what to read again. Changes that come faster than they are read are merged.
+    "changes" WatchChanges {} -> (), then Change;
+
+    "server.definition" GetDefinition { pub name: String } -> ServerDefinition;
+    "server.add" AddServer { pub name: String, pub definition: ServerDefinition } -> ServerStatus;
+    "server.update" UpdateServer { pub name: String, pub definition: ServerDefinition } -> ServerStatus;
+    "server.remove" RemoveServer { pub name: String } -> ();
+    /// Keeps the main instance up. Answers once it runs, or with the reason why it does not.
+    "server.start" StartServer { pub name: String } -> ServerStatus;
+    /// Ends all instances and holds the server down until it is started.
+    "server.stop" StopServer { pub name: String } -> ServerStatus;
+    "server.restart" RestartServer { pub name: String } -> ServerStatus;
+    "server.tools" ListTools { pub name: String } -> RawResult;
+    "server.call" CallTool {
+        pub name: String,
+        pub tool: String,
+        #[ts(type = "Record<string, unknown>")]
+        pub arguments: Json,
+    } -> RawResult;
+    /// The entry that makes a host run `mcpdeck connect`.
+    "server.host_entry" GetHostEntry { pub name: String } -> HostEntry;
+    /// With `rotate`, the endpoint gets a new token and the old one stops working.
+    "server.endpoint" GetEndpoint { pub name: String, pub rotate: bool } -> Endpoint;
+    /// The last `lines` lines, then with `follow` the new ones.
+    "server.logs" ReadLogs { pub name: String, pub lines: usize, pub follow: bool } -> (), then LogLines;
+    "bundled.list" ListBundled {} -> BundledServers;
+
+    "metrics.tools" GetMetrics { pub server: Option<String>, pub window_ms: u64 } -> Metrics;
+    /// Tool calls of the last `window_ms`, cut into `points` equal steps (at most 1,000).
+    "metrics.series" GetSeries {
+        pub server: Option<String>,
+        pub tool: Option<String>,
+        pub window_ms: u64,
+        pub points: usize,
+    } -> Series;
+    "warnings" GetWarnings { pub server: Option<String> } -> Warnings;
+
+    /// Stores the value and restarts the servers that use it. No method gives a value back.
+    "secret.set" SetSecret { pub key: String, pub value: String } -> ();
+    "secret.list" ListSecrets {} -> Secrets;
+    "secret.remove" RemoveSecret { pub key: String } -> ();
+}
+
+/// Opens a host connection. After the answer, both directions carry MCP messages, one to a line.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Connect {
+    pub name: String,
+    pub cwd: Option<PathBuf>,
+    pub env: BTreeMap<String, String>,
+    /// The requests that built the host's session with an earlier daemon. They get no answer.
+    pub resume: Vec<Json>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Connected {
+    pub max_message_bytes: usize,
+}
+
+impl Method for Connect {
+    const NAME: &'static str = "connect";
+    type Output = Connected;
+}

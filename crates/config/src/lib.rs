@@ -1,0 +1,18 @@
+//! `servers.toml`: where it lies, what it says, and how it is edited and followed.
+//!
+//! Invariant: nothing here reads the keychain or starts a process.
+
+mod edit;
+mod model;
+mod parse;
+mod paths;
+pub mod placeholder;
+mod server;
+mod watch;
+
+pub use edit::{ConfigFile, EditError};
+pub use model::{Config, HttpAuth, HttpSettings, Limits, Period};
+pub use parse::{ConfigError, check_name};
+pub use paths::{HOME_VARIABLE, Paths, create_private_dir, user_home, write_private};
+pub use server::{EraSetting, Isolation, ServerDefinition, Transport};
+pub use watch::FileWatcher;

@@ -1,0 +1,106 @@
+use std::fmt;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::server::ServerDefinition;
+
+/// A valid `servers.toml`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Config {
+    pub http: HttpSettings,
+    pub limits: Limits,
+    pub servers: IndexMap<String, ServerDefinition>,
+    /// Keys that the format reserves and this version does not act on.
+    pub reserved_keys: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HttpSettings {
+    /// Absent: a free port is chosen once and kept. 0: any free port at each start.
+    pub port: Option<u16>,
+    pub auth: HttpAuth,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum HttpAuth {
+    #[default]
+    Token,
+    None,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub max_message: ByteSize,
+    /// The size at which a server's log is rotated.
+    pub max_log_file: ByteSize,
+    /// All servers' logs together.
+    pub max_logs: ByteSize,
+    pub max_database: ByteSize,
+    /// The age at which a call record is deleted.
+    pub max_record_age: Period,
+}
+
+impl Limits {
+    pub fn message_bytes(&self) -> usize {
+        usize::try_from(self.max_message.as_u64()).unwrap_or(usize::MAX)
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            max_message: ByteSize::mib(64),
+            max_log_file: ByteSize::mib(5),
+            max_logs: ByteSize::mib(200),
+            max_database: ByteSize::mib(256),
+            max_record_age: Period(Some(Duration::from_secs(30 * 24 * 60 * 60))),
+        }
+    }
+}
+
+/// A length of time such as `"10m"`, or `"never"`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(try_from = "String", into = "String")]
+#[ts(type = "string")]
+pub struct Period(pub Option<Duration>);
+
+impl Period {
+    /// Far enough to mean "never", near enough to be added to any clock.
+    const LONGEST: Duration = Duration::from_secs(10 * 365 * 24 * 60 * 60);
+}
+
+impl TryFrom<String> for Period {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match humantime::parse_duration(&text) {
+            _ if text == "never" => Ok(Self(None)),
+            Ok(length) if !length.is_zero() => Ok(Self(Some(length.min(Self::LONGEST)))),
+            _ => {
+                Err(format!("{text:?} is not a length of time; write it like \"30s\", \"10m\" or \"never\""))
+            }
+        }
+    }
+}
+
+impl From<Period> for String {
+    fn from(period: Period) -> Self {
+        period.to_string()
+    }
+}
+
+impl fmt::Display for Period {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Some(length) => humantime::format_duration(length).fmt(formatter),
+            None => formatter.write_str("never"),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Turns the file's text into a [`Config`], or into an error with its place.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+use indexmap::IndexMap;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use toml::de::DeTable;
+use ts_rs::TS;
+
+use crate::model::{Config, HttpSettings, Limits};
+use crate::server::ServerDefinition;
+
+pub(crate) const FORMAT_VERSION: i64 = 1;
+const MAX_NAME_CHARACTERS: usize = 100;
+const SMALLEST_LIMIT: ByteSize = ByteSize::kib(16);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS, thiserror::Error)]
+pub struct ConfigError {
+    pub file: PathBuf,
+    pub line: Option<usize>,
+    /// Never quotes the line, which may hold a credential.
+    pub cause: String,
+}
+
+impl fmt::Display for ConfigError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(formatter, "{}:{line}: {}", self.file.display(), self.cause),
+            None => write!(formatter, "{}: {}", self.file.display(), self.cause),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    #[serde(rename = "version")]
+    _version: Option<i64>,
+    http: HttpSettings,
+    limits: Limits,
+    servers: IndexMap<String, ServerDefinition>,
+    profiles: Option<IgnoredAny>,
+    policy: Option<IgnoredAny>,
+}
+
+impl Config {
+    pub fn parse(text: &str, path: &Path) -> Result<Self, ConfigError> {
+        let error = |offset: Option<usize>, cause: String| ConfigError {
+            file: path.to_owned(),
+            line: offset.map(|offset| 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()),
+            cause,
+        };
+        let toml_error =
+            |cause: toml::de::Error| error(cause.span().map(|span| span.start), describe(&cause));
+        let table = DeTable::parse(text).map_err(toml_error)?;
+        let at = |keys: &[&str], cause| error(offset_of(table.get_ref(), keys), cause);
+
+        // A newer file may hold keys that we do not know, so its version is judged first.
+        let version = table.get_ref().get("version").and_then(|version| version.get_ref().as_integer());
+        if let Some(version) = version.filter(|version| version.as_str() != FORMAT_VERSION.to_string()) {
+            let cause = format!(
+                "this mcpdeck reads version {FORMAT_VERSION} of the format, not {version}; upgrade mcpdeck"
+            );
+            return Err(at(&["version"], cause));
+        }
+
+        let file = File::deserialize(toml::Deserializer::from(table.clone())).map_err(toml_error)?;
+        for (name, server) in &file.servers {
+            check_name(name).map_err(|cause| at(&["servers", name], cause))?;
+            server.check().map_err(|flaw| {
+                at(&["servers", name, flaw.key], format!("server {name:?}: {}", flaw.reason))
+            })?;
+        }
+        let Limits { max_message, max_log_file, max_logs, max_database, .. } = file.limits;
+        let sizes = [
+            ("max_message", max_message),
+            ("max_log_file", max_log_file),
+            ("max_logs", max_logs),
+            ("max_database", max_database),
+        ];
+        if let Some((key, _)) = sizes.into_iter().find(|(_, size)| *size < SMALLEST_LIMIT) {
+            return Err(at(
+                &["limits", key],
+                format!("`{key}` must be at least {SMALLEST_LIMIT}; write it like \"64 MiB\""),
+            ));
+        }
+        Ok(Self {
+            reserved_keys: reserved_keys(&file),
+            http: file.http,
+            limits: file.limits,
+            servers: file.servers,
+        })
+    }
+}
+
+pub fn check_name(name: &str) -> Result<(), String> {
+    let problem = match name {
+        "" => "is empty".to_owned(),
+        "." | ".." => "cannot be part of a URL".to_owned(),
+        _ if name.starts_with('-') => "starts with `-`, like a flag".to_owned(),
+        _ if name.trim() != name => "starts or ends with a space".to_owned(),
+        _ if name.chars().any(char::is_control) => "holds a control character".to_owned(),
+        _ if name.chars().count() > MAX_NAME_CHARACTERS => {
+            format!("is longer than {MAX_NAME_CHARACTERS} characters")
+        }
+        _ => return Ok(()),
+    };
+    Err(format!("the server name {name:?} {problem}"))
+}
+
+/// serde quotes a string of the wrong type, and that string may be a credential.
+fn describe(error: &toml::de::Error) -> String {
+    let message = error.message().trim_end();
+    match message.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((_, expected)) => format!("found text, expected {expected}"),
+        None => message.to_owned(),
+    }
+}
+
+/// Where the deepest of these nested keys stands.
+fn offset_of(table: &DeTable<'_>, keys: &[&str]) -> Option<usize> {
+    let (first, rest) = keys.split_first()?;
+    let (key, value) = table.get_key_value(*first)?;
+    value.get_ref().as_table().and_then(|inner| offset_of(inner, rest)).or(Some(key.span().start))
+}
+
+fn reserved_keys(file: &File) -> Vec<String> {
+    let any_server = |used: fn(&ServerDefinition) -> bool| file.servers.values().any(used);
+    let keys = [
+        ("profiles", file.profiles.is_some()),
+        ("policy", file.policy.is_some()),
+        ("pin", any_server(|server| server.pin.is_some())),
+        ("watch", any_server(|server| !server.watch.is_empty())),
+        ("hosts", any_server(|server| server.hosts.is_some())),
+    ];
+    keys.into_iter().filter(|(_, used)| *used).map(|(key, _)| key.to_owned()).collect()
+}

@@ -1,0 +1,228 @@
+use std::collections::BTreeSet;
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer, Serialize};
+use ts_rs::TS;
+
+use crate::model::Period;
+use crate::placeholder::{self, Part};
+
+/// One `[servers.NAME]` table. Placeholders are still unexpanded.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct ServerDefinition {
+    pub command: Option<String>,
+    #[serde(deserialize_with = "texts")]
+    #[ts(as = "Vec<String>")]
+    pub args: Vec<String>,
+    #[serde(deserialize_with = "text_map")]
+    #[ts(type = "Record<string, string>")]
+    pub env: IndexMap<String, String>,
+    pub cwd: Option<String>,
+    pub url: Option<String>,
+    #[serde(deserialize_with = "text_map")]
+    #[ts(type = "Record<string, string>")]
+    pub headers: IndexMap<String, String>,
+    pub enabled: bool,
+    pub autostart: bool,
+    pub isolation: Isolation,
+    pub era: EraSetting,
+    /// Absent: 10 minutes for a shared modern server, never for the others.
+    pub idle_stop: Option<Period>,
+    /// For one call.
+    pub timeout: Period,
+    /// Reserved.
+    pub pin: Option<String>,
+    /// Reserved.
+    pub watch: Vec<String>,
+    /// Reserved.
+    pub hosts: Option<Vec<String>>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Isolation {
+    #[default]
+    PerConnection,
+    Shared,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum EraSetting {
+    #[default]
+    Auto,
+    Legacy,
+    Modern,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Transport {
+    Stdio,
+    LocalHttp,
+    Remote,
+}
+
+impl fmt::Display for Transport {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl Default for ServerDefinition {
+    fn default() -> Self {
+        Self {
+            command: None,
+            args: Vec::new(),
+            env: IndexMap::new(),
+            cwd: None,
+            url: None,
+            headers: IndexMap::new(),
+            enabled: true,
+            autostart: false,
+            isolation: Isolation::default(),
+            era: EraSetting::default(),
+            idle_stop: None,
+            timeout: Period::default(),
+            pin: None,
+            watch: Vec::new(),
+            hosts: None,
+        }
+    }
+}
+
+/// What is wrong with a definition, and under which of its keys.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Flaw {
+    pub key: &'static str,
+    pub reason: String,
+}
+
+impl ServerDefinition {
+    pub fn transport(&self) -> Transport {
+        match (&self.command, &self.url) {
+            (Some(_), Some(_)) => Transport::LocalHttp,
+            (None, Some(_)) => Transport::Remote,
+            (_, None) => Transport::Stdio,
+        }
+    }
+
+    /// The definition without the settings that can change while the server runs.
+    pub fn launch_settings(&self) -> Self {
+        let Self { command, args, env, cwd, url, headers, isolation, era, .. } = self.clone();
+        Self { command, args, env, cwd, url, headers, isolation, era, ..Self::default() }
+    }
+
+    /// Every placeholder, with the key under which it stands.
+    pub fn placeholders(&self) -> impl Iterator<Item = (&'static str, Part<'_>)> {
+        self.texts()
+            .flat_map(|(key, text)| {
+                placeholder::parse(text).unwrap_or_default().into_iter().map(move |part| (key, part))
+            })
+            .filter(|(_, part)| !matches!(part, Part::Text(_)))
+    }
+
+    pub fn secret_keys(&self) -> BTreeSet<&str> {
+        self.placeholders()
+            .filter_map(|(_, part)| if let Part::Secret(key) = part { Some(key) } else { None })
+            .collect()
+    }
+
+    fn texts(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let single = [("command", &self.command), ("cwd", &self.cwd), ("url", &self.url)];
+        (single.into_iter().filter_map(|(key, text)| Some((key, text.as_ref()?))))
+            .chain(self.args.iter().map(|text| ("args", text)))
+            .chain(self.env.values().map(|text| ("env", text)))
+            .chain(self.headers.values().map(|text| ("headers", text)))
+            .map(|(key, text)| (key, text.as_str()))
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Flaw> {
+        let flaw = |key, reason: &str| Err(Flaw { key, reason: reason.to_owned() });
+        match (&self.command, &self.url) {
+            (None, None) => return flaw("command", "it needs a `command`, a `url`, or both"),
+            (Some(command), _) if command.trim().is_empty() => return flaw("command", "`command` is empty"),
+            (None, _) if !self.args.is_empty() => return flaw("args", "`args` needs a `command`"),
+            (None, _) if !self.env.is_empty() => {
+                return flaw(
+                    "env",
+                    "`env` needs a `command`; a remote server takes credentials in `headers`",
+                );
+            }
+            (_, None) if !self.headers.is_empty() => return flaw("headers", "`headers` needs a `url`"),
+            _ => {}
+        }
+        for (key, text) in self.texts() {
+            if text.contains('\0') {
+                return flaw(key, &format!("`{key}` holds a NUL character"));
+            }
+            for part in placeholder::parse(text).map_err(|reason| Flaw { key, reason })? {
+                match part {
+                    Part::Port if self.transport() != Transport::LocalHttp => {
+                        return flaw(key, "${port} needs both a `command` and a `url`");
+                    }
+                    Part::Secret(_) if matches!(key, "command" | "cwd") => {
+                        return flaw(key, "a secret may stand in `env`, `args`, `url` and `headers` only");
+                    }
+                    _ => {}
+                }
+            }
+        }
+        if let Some(name) = self.env.keys().find(|name| name.is_empty() || name.contains(['=', '\0'])) {
+            return flaw("env", &format!("{name:?} cannot be the name of an environment variable"));
+        }
+        let is_header_name =
+            |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_graphic() && b != b':');
+        if let Some(name) = self.headers.keys().find(|name| !is_header_name(name)) {
+            return flaw("headers", &format!("{name:?} cannot be the name of a header"));
+        }
+        match &self.url {
+            Some(url) if !is_plausible_url(url) => {
+                flaw("url", "`url` must be an http:// or https:// address")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// An address with placeholders can be judged in full only once they are filled.
+fn is_plausible_url(text: &str) -> bool {
+    let has_scheme = text.starts_with("http://") || text.starts_with("https://");
+    if text.contains("${") {
+        has_scheme || text.starts_with("${")
+    } else {
+        has_scheme && url::Url::parse(text).is_ok()
+    }
+}
+
+/// People write `PORT = 8080` and `DEBUG = true`; a process gets text either way.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected text in quotes")]
+enum Scalar {
+    Text(String),
+    Integer(i64),
+    Boolean(bool),
+}
+
+impl From<Scalar> for String {
+    fn from(scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Text(text) => text,
+            Scalar::Integer(number) => number.to_string(),
+            Scalar::Boolean(value) => value.to_string(),
+        }
+    }
+}
+
+fn texts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Ok(Vec::<Scalar>::deserialize(deserializer)?.into_iter().map(String::from).collect())
+}
+
+fn text_map<'de, D: Deserializer<'de>>(deserializer: D) -> Result<IndexMap<String, String>, D::Error> {
+    Ok(IndexMap::<String, Scalar>::deserialize(deserializer)?
+        .into_iter()
+        .map(|(key, value)| (key, value.into()))
+        .collect())
+}

@@ -1,0 +1,128 @@
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::body::Body;
+use crate::capabilities;
+use crate::error::RpcError;
+use crate::json::Json;
+use crate::message::Request;
+use crate::names::{meta, method};
+use crate::revision::{Era, Revision};
+
+/// Who makes a request, whichever era it speaks.
+#[derive(Debug, Clone)]
+pub struct Caller {
+    pub revision: Revision,
+    /// `clientInfo.name`. Self-reported, so never a ground for allowing something.
+    pub name: String,
+    pub info: Option<Json>,
+    pub capabilities: Json,
+    pub log_level: Option<LogLevel>,
+    /// A legacy caller's `initialize` parameters.
+    handshake: Option<Json>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogLevel {
+    Debug,
+    Info,
+    Notice,
+    Warning,
+    Error,
+    Critical,
+    Alert,
+    Emergency,
+}
+
+impl LogLevel {
+    pub fn parse(level: Option<&Json>) -> Result<Self, RpcError> {
+        let level = level.unwrap_or(&Json::NULL).clone();
+        level.to().ok_or_else(|| RpcError::invalid_params(format!("Unknown log level {level}")))
+    }
+}
+
+impl Caller {
+    /// mcpdeck itself, with no capabilities.
+    pub fn deck() -> Self {
+        let info = json!({ "name": "mcpdeck", "version": env!("CARGO_PKG_VERSION") });
+        Self::new(Revision::MODERN, Some(&info.into()), &Json::EMPTY_OBJECT)
+    }
+
+    pub fn from_initialize(params: &Body) -> Result<Self, RpcError> {
+        let version = params.string("protocolVersion");
+        let version =
+            version.ok_or_else(|| RpcError::invalid_params("`initialize` needs a `protocolVersion`"))?;
+        let declared = params.get("capabilities").filter(|declared| declared.is_object()).cloned();
+        let caller = Self::new(
+            Revision::legacy_or_latest(&version),
+            params.get("clientInfo"),
+            &declared.unwrap_or(Json::EMPTY_OBJECT),
+        );
+        Ok(Self { handshake: Some(params.to_json().detached()), ..caller })
+    }
+
+    /// Reads the fields that each modern request carries.
+    pub fn from_meta(params: &Body) -> Result<Self, RpcError> {
+        let fields = params.meta();
+        let missing = |key| {
+            RpcError::invalid_params(format!(
+                "`_meta` lacks `{key}`. A legacy client opens with `initialize`."
+            ))
+        };
+        let version = fields.string(meta::PROTOCOL_VERSION).ok_or_else(|| missing(meta::PROTOCOL_VERSION))?;
+        if Revision::parse(&version) != Some(Revision::MODERN) {
+            return Err(RpcError::unsupported_version(&version));
+        }
+        let declared = fields.get(meta::CLIENT_CAPABILITIES).filter(|declared| declared.is_object());
+        let declared = declared.ok_or_else(|| missing(meta::CLIENT_CAPABILITIES))?;
+        let log_level = fields.get(meta::LOG_LEVEL).map(|level| LogLevel::parse(Some(level))).transpose()?;
+        Ok(Self { log_level, ..Self::new(Revision::MODERN, fields.get(meta::CLIENT_INFO), declared) })
+    }
+
+    fn new(revision: Revision, info: Option<&Json>, capabilities: &Json) -> Self {
+        let name = info.and_then(|info| info.at(&["name"])?.to()).unwrap_or_else(|| "unknown".to_owned());
+        let (info, capabilities) = (info.map(Json::detached), capabilities.detached());
+        Self { revision, name, info, capabilities, log_level: None, handshake: None }
+    }
+
+    /// mcpdeck itself with this caller's capabilities, for a process that many callers share.
+    pub fn as_deck(&self) -> Self {
+        Self { capabilities: self.capabilities_in(Era::Modern), ..Self::deck() }
+    }
+
+    pub fn era(&self) -> Era {
+        self.revision.era()
+    }
+
+    pub fn declares(&self, capability: &[&str]) -> bool {
+        self.capabilities.at(capability).is_some_and(|value| value != Json::NULL)
+    }
+
+    pub fn capabilities_in(&self, era: Era) -> Json {
+        if era == self.era() {
+            self.capabilities.clone()
+        } else {
+            capabilities::of_client_in(era, &self.capabilities)
+        }
+    }
+
+    /// The `initialize` request that opens a legacy session for this caller: its own, if it sent one.
+    pub fn initialize(&self) -> Request {
+        let params = self.handshake.clone().map(Body::from).unwrap_or_else(|| {
+            Body::new()
+                .with("protocolVersion", Json::of(&Revision::LATEST_LEGACY))
+                .with("capabilities", self.capabilities_in(Era::Legacy))
+                .with("clientInfo", self.info.clone().or(Self::deck().info).unwrap_or(Json::EMPTY_OBJECT))
+        });
+        Request::new(method::INITIALIZE, params)
+    }
+
+    pub fn wants_log(&self, message: &Body) -> bool {
+        match self.log_level {
+            Some(lowest) => LogLevel::parse(message.get("level")).map_or(true, |level| level >= lowest),
+            // Without a level, a legacy server decides what to send and a modern one must send nothing.
+            None => self.era() == Era::Legacy,
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Cuts a byte stream into lines, with bounded memory however long a line is.
+
+use bytes::Bytes;
+
+use crate::message::Message;
+
+#[derive(Debug)]
+pub enum Frame {
+    /// A line that is not blank, without its line end.
+    Line(Bytes),
+    /// A line past the limit, as its envelope with an empty body if that could be read.
+    Oversized(Option<Box<Message>>),
+}
+
+#[derive(Debug)]
+pub struct LineFramer {
+    limit: usize,
+    line: Vec<u8>,
+    skimmer: Option<Skimmer>,
+}
+
+impl LineFramer {
+    pub fn new(limit: usize) -> Self {
+        Self { limit, line: Vec::new(), skimmer: None }
+    }
+
+    pub fn set_limit(&mut self, limit: usize) {
+        self.limit = limit;
+    }
+
+    /// Takes bytes from the front of `input`, up to the end of the next frame.
+    pub fn next_frame(&mut self, input: &mut &[u8]) -> Option<Frame> {
+        while let Some(end) = memchr::memchr(b'\n', input) {
+            self.append(&input[..end]);
+            *input = &input[end + 1..];
+            if let Some(frame) = self.finish() {
+                return Some(frame);
+            }
+        }
+        self.append(std::mem::take(input));
+        None
+    }
+
+    /// What is left when the stream ends with no line end.
+    pub fn finish(&mut self) -> Option<Frame> {
+        if let Some(skimmer) = self.skimmer.take() {
+            return Some(Frame::Oversized(skimmer.envelope().map(Box::new)));
+        }
+        let line = std::mem::take(&mut self.line);
+        (!line.trim_ascii().is_empty()).then(|| Frame::Line(line.into()))
+    }
+
+    /// Whether the current line is past the limit and has not ended yet.
+    pub fn is_overflowing(&self) -> bool {
+        self.skimmer.is_some()
+    }
+
+    fn append(&mut self, part: &[u8]) {
+        if self.skimmer.is_none() && self.line.len() + part.len() <= self.limit {
+            return self.line.extend_from_slice(part);
+        }
+        let skimmer = self.skimmer.get_or_insert_default();
+        skimmer.feed(&std::mem::take(&mut self.line));
+        skimmer.feed(part);
+    }
+}
+
+/// Reads the top level of a JSON object and drops all that is nested in it.
+///
+/// An oversized message must be answered by its id, and many SDKs write the id after the body.
+#[derive(Debug, Default)]
+pub struct Skimmer {
+    kept: Vec<u8>,
+    depth: usize,
+    in_string: bool,
+    escaped: bool,
+}
+
+impl Skimmer {
+    const MAX_KEPT: usize = 4096;
+
+    pub fn feed(&mut self, mut bytes: &[u8]) {
+        while self.kept.len() < Self::MAX_KEPT {
+            if self.in_string && !self.escaped && self.depth > 1 {
+                bytes = &bytes[memchr::memchr2(b'"', b'\\', bytes).unwrap_or(bytes.len())..];
+            }
+            let Some((&byte, rest)) = bytes.split_first() else { return };
+            bytes = rest;
+            let depth_before = self.depth;
+            match byte {
+                _ if self.escaped => self.escaped = false,
+                b'\\' if self.in_string => self.escaped = true,
+                b'"' => self.in_string = !self.in_string,
+                b'{' | b'[' if !self.in_string => self.depth += 1,
+                b'}' | b']' if !self.in_string => self.depth = self.depth.saturating_sub(1),
+                _ => {}
+            }
+            if depth_before.min(self.depth) <= 1 {
+                self.kept.push(byte);
+            }
+        }
+    }
+
+    pub fn envelope(self) -> Option<Message> {
+        Message::parse(&self.kept.into()).ok()
+    }
+}

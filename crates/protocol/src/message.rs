@@ -1,0 +1,273 @@
+//! The JSON-RPC envelope. Its unknown members and their order are kept.
+
+use bytes::Bytes;
+
+use crate::body::Body;
+use crate::error::{RpcError, code};
+use crate::json::{Json, Object};
+use crate::names::{meta, method, notification};
+
+#[derive(Debug, Clone)]
+pub enum Message {
+    Request(Request),
+    Notification(Notification),
+    Response(Response),
+}
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub id: Json,
+    pub params: Body,
+    method: String,
+    envelope: Object,
+}
+
+#[derive(Debug, Clone)]
+pub struct Notification {
+    pub params: Body,
+    method: String,
+    envelope: Object,
+}
+
+#[derive(Debug, Clone)]
+pub struct Response {
+    /// `null` when the request's id could not be read.
+    pub id: Json,
+    pub outcome: Outcome,
+    envelope: Object,
+}
+
+#[derive(Debug, Clone)]
+pub enum Outcome {
+    Result(Body),
+    Error(Body),
+}
+
+/// What one line, HTTP body or event holds.
+#[derive(Debug)]
+pub enum Incoming {
+    One(Result<Message, Malformed>),
+    /// Revision 2025-03-26 only.
+    Batch(Vec<Result<Message, Malformed>>),
+}
+
+/// Text that is not a JSON-RPC message.
+#[derive(Debug, Clone)]
+pub struct Malformed {
+    pub id: Option<Json>,
+    pub error: RpcError,
+}
+
+impl Malformed {
+    pub fn into_response(self) -> Response {
+        Response::error(self.id.unwrap_or(Json::NULL), &self.error)
+    }
+
+    fn invalid(id: Option<&Json>, reason: &str) -> Self {
+        Self { id: id.cloned(), error: RpcError::invalid_request(format!("Invalid request: {reason}")) }
+    }
+}
+
+impl Incoming {
+    /// Bytes that are not UTF-8 become U+FFFD, as they would in a host, so that the call is still answered.
+    pub fn parse(text: Bytes) -> Self {
+        let text = match std::str::from_utf8(&text) {
+            Ok(valid) => text.slice_ref(valid.trim_start_matches('\u{feff}').trim_ascii().as_bytes()),
+            Err(_) => String::from_utf8_lossy(&text).into_owned().into(),
+        };
+        let batch = text.starts_with(b"[").then(|| Json::parse(text.clone()).ok()?.items()).flatten();
+        match batch {
+            Some(items) if !items.is_empty() => Self::Batch(
+                items.iter().map(|item| Message::parse(&text.slice_ref(item.as_bytes()))).collect(),
+            ),
+            _ => Self::One(Message::parse(&text)),
+        }
+    }
+
+    pub fn into_messages(self) -> impl Iterator<Item = Result<Message, Malformed>> {
+        let (one, batch) = match self {
+            Self::One(message) => (Some(message), Vec::new()),
+            Self::Batch(messages) => (None, messages),
+        };
+        one.into_iter().chain(batch)
+    }
+}
+
+impl Message {
+    pub fn parse(text: &Bytes) -> Result<Self, Malformed> {
+        let envelope = Object::parse(text).map_err(|error| match error.is_data() {
+            true => Malformed::invalid(None, "a message is a JSON object"),
+            false => Malformed {
+                id: None,
+                error: RpcError::new(code::PARSE_ERROR, format!("Parse error: {error}")),
+            },
+        })?;
+        let id = envelope.get("id").filter(|id| id.is_string() || id.is_number());
+        if envelope.string("jsonrpc").as_deref() != Some("2.0") {
+            return Err(Malformed::invalid(id, "`jsonrpc` must be \"2.0\""));
+        }
+        let body = |key| envelope.get(key).cloned().map(Body::from);
+        if envelope.get("method").is_none() {
+            let error = envelope.get("error").filter(|error| error.is_object()).cloned().map(Body::from);
+            let outcome = error.map(Outcome::Error).or_else(|| body("result").map(Outcome::Result));
+            let outcome =
+                outcome.ok_or_else(|| Malformed::invalid(id, "it has no `method`, `result` or `error`"))?;
+            return Ok(Self::Response(Response { id: id.cloned().unwrap_or(Json::NULL), outcome, envelope }));
+        }
+        let method =
+            envelope.string("method").ok_or_else(|| Malformed::invalid(id, "`method` must be a string"))?;
+        let params = body("params").unwrap_or_default();
+        match (id.cloned(), envelope.get("id")) {
+            (Some(id), _) => Ok(Self::Request(Request { id, params, method, envelope })),
+            (None, None) => Ok(Self::Notification(Notification { params, method, envelope })),
+            (None, Some(_)) => Err(Malformed::invalid(None, "`id` must be a string or a number")),
+        }
+    }
+
+    /// The message on one line, without a line end.
+    pub fn encode(self) -> Vec<u8> {
+        let (mut envelope, id, key, body) = match self {
+            Self::Request(Request { id, params, envelope, .. }) => (envelope, Some(id), "params", params),
+            Self::Notification(Notification { params, envelope, .. }) => (envelope, None, "params", params),
+            Self::Response(Response { id, outcome: Outcome::Result(body), envelope }) => {
+                (envelope, Some(id), "result", body)
+            }
+            Self::Response(Response { id, outcome: Outcome::Error(body), envelope }) => {
+                (envelope, Some(id), "error", body)
+            }
+        };
+        if let Some(id) = id {
+            envelope.set("id", id);
+        }
+        // This marks the body's place; the body is written there directly, to copy it only once.
+        if key != "params" || !body.is_absent() || envelope.get(key).is_some() {
+            envelope.set(key, Json::NULL);
+        }
+        let mut text = Vec::with_capacity(envelope.size() + body.size() + 1);
+        envelope.write_with(&mut text, |name, out| name.is(key).then(|| body.write(out)).is_some());
+        // In valid JSON a raw line break is only ever white space.
+        let mut from = 0;
+        while let Some(offset) = memchr::memchr2(b'\n', b'\r', &text[from..]) {
+            from += offset;
+            text[from] = b' ';
+        }
+        text
+    }
+
+    pub fn into_line(self) -> Vec<u8> {
+        let mut line = self.encode();
+        line.push(b'\n');
+        line
+    }
+}
+
+fn new_envelope() -> Object {
+    Object::new().with("jsonrpc", "2.0")
+}
+
+impl Request {
+    /// A request of our own. Whoever sends it gives it an id.
+    pub fn new(method: &str, params: Body) -> Self {
+        let envelope = new_envelope().with("id", Json::NULL).with("method", method);
+        Self { id: Json::NULL, params, method: method.to_owned(), envelope }
+    }
+
+    pub fn method(&self) -> &str {
+        &self.method
+    }
+
+    pub fn progress_token(&self) -> Option<&Json> {
+        self.params.meta().get(meta::PROGRESS_TOKEN)
+    }
+
+    /// The tool, prompt, resource or task that the request is about.
+    pub fn subject(&self) -> Option<String> {
+        self.params.string(self.subject_key()?)
+    }
+
+    pub(crate) fn subject_key(&self) -> Option<&'static str> {
+        match self.method() {
+            method::CALL_TOOL | method::GET_PROMPT => Some("name"),
+            method::READ_RESOURCE => Some("uri"),
+            method::GET_TASK | method::UPDATE_TASK | method::CANCEL_TASK => Some("taskId"),
+            _ => None,
+        }
+    }
+}
+
+impl Notification {
+    pub fn new(method: &str, params: Body) -> Self {
+        Self { params, method: method.to_owned(), envelope: new_envelope().with("method", method) }
+    }
+
+    pub fn cancelled(request_id: Json, reason: &str) -> Self {
+        Self::new(notification::CANCELLED, Body::new().with("requestId", request_id).with("reason", reason))
+    }
+
+    pub fn method(&self) -> &str {
+        &self.method
+    }
+
+    /// The id of the request that this notification cancels.
+    pub fn cancels(&self) -> Option<&Json> {
+        self.params.get("requestId").filter(|_| self.method == notification::CANCELLED)
+    }
+}
+
+impl Response {
+    pub fn result(id: Json, result: Body) -> Self {
+        Self { id, outcome: Outcome::Result(result), envelope: new_envelope() }
+    }
+
+    pub fn error(id: Json, error: &RpcError) -> Self {
+        Self { id, outcome: Outcome::Error(Json::of(error).into()), envelope: new_envelope() }
+    }
+
+    pub fn as_result(&self) -> Option<&Body> {
+        match &self.outcome {
+            Outcome::Result(body) => Some(body),
+            Outcome::Error(_) => None,
+        }
+    }
+
+    pub fn error_code(&self) -> Option<i64> {
+        match &self.outcome {
+            Outcome::Result(_) => None,
+            Outcome::Error(error) => Some(error.get("code").and_then(Json::to).unwrap_or(code::INTERNAL)),
+        }
+    }
+
+    pub fn into_result(self) -> Result<Body, RpcError> {
+        match self.outcome {
+            Outcome::Result(body) => Ok(body),
+            Outcome::Error(error) => {
+                let error = error.to_json();
+                Err(error.to().unwrap_or_else(|| RpcError::internal(error.to_string())))
+            }
+        }
+    }
+
+    /// The size of the result or the error, in bytes.
+    pub fn size(&self) -> usize {
+        let (Outcome::Result(body) | Outcome::Error(body)) = &self.outcome;
+        body.size()
+    }
+}
+
+impl From<Request> for Message {
+    fn from(request: Request) -> Self {
+        Self::Request(request)
+    }
+}
+
+impl From<Notification> for Message {
+    fn from(notification: Notification) -> Self {
+        Self::Notification(notification)
+    }
+}
+
+impl From<Response> for Message {
+    fn from(response: Response) -> Self {
+        Self::Response(response)
+    }
+}

@@ -1,0 +1,294 @@
+// Generated from crates/api. To refresh: UPDATE_GENERATED=1 cargo test -p mcpdeck-api
+
+export interface Methods {
+  "daemon.status": { params: GetDaemon; result: DaemonInfo };
+  "daemon.stop": { params: StopDaemon; result: null };
+  "status": { params: GetStatus; result: Status };
+  "changes": { params: WatchChanges; result: null };
+  "server.definition": { params: GetDefinition; result: ServerDefinition };
+  "server.add": { params: AddServer; result: ServerStatus };
+  "server.update": { params: UpdateServer; result: ServerStatus };
+  "server.remove": { params: RemoveServer; result: null };
+  "server.start": { params: StartServer; result: ServerStatus };
+  "server.stop": { params: StopServer; result: ServerStatus };
+  "server.restart": { params: RestartServer; result: ServerStatus };
+  "server.tools": { params: ListTools; result: RawResult };
+  "server.call": { params: CallTool; result: RawResult };
+  "server.host_entry": { params: GetHostEntry; result: HostEntry };
+  "server.endpoint": { params: GetEndpoint; result: Endpoint };
+  "server.logs": { params: ReadLogs; result: null };
+  "bundled.list": { params: ListBundled; result: BundledServers };
+  "metrics.tools": { params: GetMetrics; result: Metrics };
+  "metrics.series": { params: GetSeries; result: Series };
+  "warnings": { params: GetWarnings; result: Warnings };
+  "secret.set": { params: SetSecret; result: null };
+  "secret.list": { params: ListSecrets; result: Secrets };
+  "secret.remove": { params: RemoveSecret; result: null };
+}
+
+export interface Streams {
+  "changes": { params: WatchChanges; item: Change };
+  "server.logs": { params: ReadLogs; item: LogLines };
+}
+
+export type AddServer = { name: string, definition: ServerDefinition, };
+
+/**
+ * What failed, on what, and what to do next.
+ */
+export type ApiError = { code: ErrorCode, message: string, hint: string | null, };
+
+export type BundledServer = { name: string, description: string, definition: ServerDefinition, };
+
+export type BundledServers = { servers: Array<BundledServer>, };
+
+export type CallTool = { name: string, tool: string, arguments: Record<string, unknown>, };
+
+export type Change = "status" | "metrics" | "warnings" | "secrets";
+
+export type ConfigError = { file: string, line: number | null, 
+/**
+ * Never quotes the line, which may hold a credential.
+ */
+cause: string, };
+
+export type DaemonInfo = { pid: number, version: string, config_file: string, logs_dir: string, };
+
+export type Endpoint = { url: string, headers: Record<string, string>, };
+
+export type Era = "legacy" | "modern";
+
+export type EraSetting = "auto" | "legacy" | "modern";
+
+export type ErrorCode = "invalid" | "not-found" | "unreachable" | "failed";
+
+export type Failure = { cause: string, hint: string | null, exit_code: number | null, signal: number | null, 
+/**
+ * The process's last lines, redacted.
+ */
+stderr: Array<string>, at: number, };
+
+export type GetDaemon = Record<symbol, never>;
+
+export type GetDefinition = { name: string, };
+
+/**
+ * With `rotate`, the endpoint gets a new token and the old one stops working.
+ */
+export type GetEndpoint = { name: string, rotate: boolean, };
+
+/**
+ * The entry that makes a host run `mcpdeck connect`.
+ */
+export type GetHostEntry = { name: string, };
+
+export type GetMetrics = { server: string | null, window_ms: number, };
+
+/**
+ * Tool calls of the last `window_ms`, cut into `points` equal steps (at most 1,000).
+ */
+export type GetSeries = { server: string | null, tool: string | null, window_ms: number, points: number, };
+
+export type GetStatus = Record<symbol, never>;
+
+export type GetWarnings = { server: string | null, };
+
+export type HostEntry = { command: string, args: Array<string>, env: Record<string, string>, };
+
+export type InstanceStatus = { 
+/**
+ * None for a remote server.
+ */
+pid: number | null, 
+/**
+ * `starting` or `running`.
+ */
+state: State, 
+/**
+ * The host that owns it. None for a main instance.
+ */
+host: string | null, started_at: number, };
+
+export type Isolation = "per-connection" | "shared";
+
+export type ListBundled = Record<symbol, never>;
+
+export type ListSecrets = Record<symbol, never>;
+
+export type ListTools = { name: string, };
+
+export type LogLines = { 
+/**
+ * Each is an RFC 3339 time, a space and the text. mcpdeck's own remarks start with `[mcpdeck]`.
+ */
+lines: Array<string>, };
+
+export type Metrics = { tools: Array<ToolMetrics>, };
+
+/**
+ * A length of time such as `"10m"`, or `"never"`.
+ */
+export type Period = string;
+
+/**
+ * An MCP result as the server spelled it.
+ */
+export type RawResult = Record<string, unknown>;
+
+/**
+ * The last `lines` lines, then with `follow` the new ones.
+ */
+export type ReadLogs = { name: string, lines: number, follow: boolean, };
+
+export type RemoveSecret = { key: string, };
+
+export type RemoveServer = { name: string, };
+
+export type RestartServer = { name: string, };
+
+export type SecretInfo = { key: string, 
+/**
+ * False for a key that a server names and that has no value yet.
+ */
+stored: boolean, used_by: Array<string>, };
+
+export type Secrets = { secrets: Array<SecretInfo>, };
+
+/**
+ * Columns of equal length. Entry `i` covers `step_ms` from `start + i * step_ms`.
+ */
+export type Series = { start: number, step_ms: number, calls: Array<number>, 
+/**
+ * Tool errors and protocol errors.
+ */
+errors: Array<number>, p50_ms: Array<number | null>, p95_ms: Array<number | null>, };
+
+/**
+ * One `[servers.NAME]` table. Placeholders are still unexpanded.
+ */
+export type ServerDefinition = { command: string | null, args: Array<string>, env: Record<string, string>, cwd: string | null, url: string | null, headers: Record<string, string>, enabled: boolean, autostart: boolean, isolation: Isolation, era: EraSetting, 
+/**
+ * Absent: 10 minutes for a shared modern server, never for the others.
+ */
+idle_stop: Period | null, 
+/**
+ * For one call.
+ */
+timeout: Period, 
+/**
+ * Reserved.
+ */
+pin: string | null, 
+/**
+ * Reserved.
+ */
+watch: Array<string>, 
+/**
+ * Reserved.
+ */
+hosts: Array<string> | null, };
+
+export type ServerStatus = { name: string, state: State, 
+/**
+ * Unknown until the first start. A server that speaks both eras is `modern`.
+ */
+era: Era | null, transport: Transport, isolation: Isolation, 
+/**
+ * The command line or the URL, with placeholders unexpanded.
+ */
+target: string, instances: Array<InstanceStatus>, 
+/**
+ * The names of the hosts that are connected now.
+ */
+hosts: Array<string>, 
+/**
+ * The last failure, until the server has worked again.
+ */
+failure: Failure | null, 
+/**
+ * In `backoff`, when the next start is due.
+ */
+retry_at: number | null, tool_count: number | null, warning_count: number, log_file: string, };
+
+/**
+ * Stores the value and restarts the servers that use it. No method gives a value back.
+ */
+export type SetSecret = { key: string, value: string, };
+
+/**
+ * Keeps the main instance up. Answers once it runs, or with the reason why it does not.
+ */
+export type StartServer = { name: string, };
+
+export type State = "idle" | "starting" | "running" | "backoff" | "failed" | "stopped" | "disabled";
+
+export type Status = { servers: Array<ServerStatus>, 
+/**
+ * Why `servers.toml` is not in force. The last good one is.
+ */
+config_error: ConfigError | null, 
+/**
+ * The port of the HTTP door, while it is open.
+ */
+http_port: number | null, 
+/**
+ * Troubles of mcpdeck itself, such as a port that is taken.
+ */
+problems: Array<string>, };
+
+/**
+ * Ends every server, then the daemon. The connection closes when the daemon has gone.
+ */
+export type StopDaemon = Record<symbol, never>;
+
+/**
+ * Ends all instances and holds the server down until it is started.
+ */
+export type StopServer = { name: string, };
+
+export type ToolMetrics = { server: string, tool: string, calls: number, 
+/**
+ * Results with `isError`.
+ */
+tool_errors: number, 
+/**
+ * JSON-RPC errors by code.
+ */
+protocol_errors: Record<string, number>, 
+/**
+ * Calls in which the server asked the host for input.
+ */
+input_required: number, 
+/**
+ * Calls that the host cancelled or left before their answer.
+ */
+disconnects: number, p50_ms: number, p95_ms: number, p99_ms: number, 
+/**
+ * Of all answers together.
+ */
+output_bytes: number, clients: Record<string, number>, };
+
+export type Transport = "stdio" | "local-http" | "remote";
+
+export type UpdateServer = { name: string, definition: ServerDefinition, };
+
+export type Warning = { server: string, id: string, message: string, 
+/**
+ * What was declared or seen.
+ */
+evidence: Array<string>, 
+/**
+ * What to do instead.
+ */
+replacement: string, 
+/**
+ * When a deprecated feature may be removed. None if this is no deprecation.
+ */
+clock: string | null, first_seen: number, last_seen: number, };
+
+export type Warnings = { warnings: Array<Warning>, };
+
+/**
+ * Says what to read again. Changes that come faster than they are read are merged.
+ */
+export type WatchChanges = Record<symbol, never>;
