@@ -1,0 +1,123 @@
+//! The tools.
+//!
+//! Each is named `verb_note` or `verb_notes`. (`name-pattern`) The first sentence of a description
+//! stands alone, since tool search may show no more (`first-sentence`), and tools that sound alike
+//! name each other. (`near-miss`)
+
+mod answers;
+mod arguments;
+mod schema;
+
+use rmcp::handler::server::tool::{ToolRouter, schema_for_output};
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::CallToolResult;
+use rmcp::{tool, tool_router};
+
+use self::answers::{Added, Deleted, Found, Listed, Updated, answer};
+use self::arguments::checked_limit;
+use crate::error::{Error, Result};
+use crate::note::{Note, Tag, Tags, Text, Title};
+use crate::server::NotesServer;
+use crate::store::{Changes, Cursor, Query, Saved};
+
+pub fn router() -> ToolRouter<NotesServer> {
+    let mut router = NotesServer::tool_router();
+    router.map.values_mut().for_each(|route| schema::simplify(&mut route.attr));
+    router
+}
+
+#[tool_router]
+impl NotesServer {
+    #[tool(
+        title = "Add a note",
+        description = "Save a new note that outlasts this conversation. \
+            Saving the same title, text and tags again adds nothing. update_note changes an existing note.",
+        output_schema = schema_for_output::<Added>(),
+        annotations(read_only_hint = false, destructive_hint = false, idempotent_hint = true, open_world_hint = false)
+    )]
+    async fn add_note(&self, Parameters(new): Parameters<arguments::Add>) -> Result<CallToolResult> {
+        let Saved { note, changed } =
+            self.store.add(Title::new(&new.title)?, Text::new(new.text)?, Tags::new(&new.tags)?).await?;
+        answer(Added { note, created: changed })
+    }
+
+    #[tool(
+        title = "Search notes",
+        description = "Find notes by words in their title, text or tags, best match first. \
+            Gives ids and excerpts. list_notes browses without a query.",
+        output_schema = schema_for_output::<Found>(),
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    async fn search_notes(
+        &self,
+        Parameters(search): Parameters<arguments::Search>,
+    ) -> Result<CallToolResult> {
+        let tag = search.tag.as_deref().map(Tag::new).transpose()?;
+        let limit = checked_limit(search.limit)?;
+        let mut notes = self.store.search(Query::new(&search.query)?, tag, limit + 1).await?;
+        let has_more = notes.len() > limit as usize;
+        notes.truncate(limit as usize);
+        answer(Found { notes, has_more })
+    }
+
+    #[tool(
+        title = "List notes",
+        description = "List the titles of all notes, or of those with one tag, newest first and a page at a time. \
+            search_notes finds notes by their words.",
+        output_schema = schema_for_output::<Listed>(),
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    async fn list_notes(&self, Parameters(list): Parameters<arguments::List>) -> Result<CallToolResult> {
+        let tag = list.tag.as_deref().map(Tag::new).transpose()?;
+        let after = list.cursor.as_deref().map(Cursor::decode).transpose()?;
+        let page = self.store.list(tag, after, checked_limit(list.limit)?).await?;
+        answer(Listed { notes: page.notes, next_cursor: page.next.map(Cursor::encode) })
+    }
+
+    #[tool(
+        title = "Read a note",
+        description = "Read the whole text of one note, given its id. search_notes and list_notes give ids.",
+        output_schema = schema_for_output::<Note>(),
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    async fn read_note(&self, Parameters(read): Parameters<arguments::Read>) -> Result<CallToolResult> {
+        answer(self.store.get(read.id).await?)
+    }
+
+    #[tool(
+        title = "Update a note",
+        description = "Replace the title, text or tags of an existing note. \
+            Parts that are left out stay as they are. add_note saves a new note.",
+        output_schema = schema_for_output::<Updated>(),
+        annotations(read_only_hint = false, destructive_hint = true, idempotent_hint = true, open_world_hint = false)
+    )]
+    async fn update_note(&self, Parameters(update): Parameters<arguments::Update>) -> Result<CallToolResult> {
+        if update.title.is_none() && update.text.is_none() && update.tags.is_none() {
+            return Err(Error::InvalidArgument(
+                "There is nothing to change. Give title, text or tags.".into(),
+            ));
+        }
+        let changes = Changes {
+            title: update.title.as_deref().map(Title::new).transpose()?,
+            text: update.text.map(Text::new).transpose()?,
+            tags: update.tags.as_deref().map(Tags::new).transpose()?,
+        };
+        let Saved { note, changed } = self.store.update(update.id, changes, update.if_revision).await?;
+        answer(Updated { note, changed })
+    }
+
+    #[tool(
+        title = "Delete a note",
+        description = "Delete one note for good, given its id and confirm set to true. \
+            update_note corrects a note and keeps it.",
+        output_schema = schema_for_output::<Deleted>(),
+        annotations(read_only_hint = false, destructive_hint = true, idempotent_hint = true, open_world_hint = false)
+    )]
+    async fn delete_note(&self, Parameters(delete): Parameters<arguments::Delete>) -> Result<CallToolResult> {
+        // A final action is never the default. (`confirm-destructive`)
+        if !delete.confirm {
+            return Err(Error::Unconfirmed);
+        }
+        answer(Deleted { deleted: self.store.delete(delete.id).await? })
+    }
+}
