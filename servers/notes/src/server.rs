@@ -4,10 +4,10 @@ use rmcp::handler::server::common::reject_cursor;
 use rmcp::handler::server::tool::{ToolCallContext, ToolRouter};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult,
-    CompletionInfo, DiscoverResult, GetPromptRequestParams, GetPromptResponse, Implementation,
-    ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
-    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Reference,
-    ServerCapabilities, ServerConfig,
+    CompletionInfo, CustomRequest, CustomResult, DiscoverResult, ErrorCode, GetPromptRequestParams,
+    GetPromptResponse, Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
+    ReadResourceResult, Reference, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -133,5 +133,24 @@ impl ServerHandler for NotesServer {
         CompletionInfo::with_pagination(values, None, has_more)
             .map(CompleteResult::new)
             .map_err(|error| ErrorData::internal_error(error, None))
+    }
+
+    /// rmcp also sends a known method here when its parameters do not parse.
+    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Result<CustomResult> {
+        Err(match request.method.as_str() {
+            method @ ("completion/complete"
+            | "prompts/get"
+            | "prompts/list"
+            | "resources/list"
+            | "resources/read"
+            | "resources/templates/list"
+            | "tools/list") => ErrorData::invalid_params(
+                format!("The parameters of {method} are missing or malformed."),
+                None,
+            ),
+            method => {
+                ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("This server has no {method}."), None)
+            }
+        })
     }
 }

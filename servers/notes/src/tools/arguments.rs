@@ -2,8 +2,11 @@
 //!
 //! An unknown argument is refused, because a misspelt one would otherwise be dropped in silence.
 
+use rmcp::model::JsonObject;
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::note::{MAX_TAG, MAX_TAGS, MAX_TEXT, MAX_TITLE};
@@ -84,6 +87,15 @@ pub struct Delete {
     /// True when the note is meant to go for good. Without it nothing is deleted.
     #[serde(default)]
     pub confirm: bool,
+}
+
+/// Unlike rmcp's `Parameters`, this says which argument is wrong.
+pub fn parse<T: DeserializeOwned>(given: JsonObject) -> Result<T> {
+    serde_path_to_error::deserialize(Value::Object(given)).map_err(|error| {
+        Error::InvalidArgument(format!(
+            "Wrong arguments: {error}. Correct them to fit the tool's input schema."
+        ))
+    })
 }
 
 pub fn checked_limit(limit: u32) -> Result<u32> {

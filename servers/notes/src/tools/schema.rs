@@ -2,10 +2,15 @@
 
 use std::sync::Arc;
 
+use rmcp::handler::server::tool::schema_for_input;
 use rmcp::model::{JsonObject, Tool};
-use rmcp::schemars::Schema;
 use rmcp::schemars::transform::{RecursiveTransform, Transform};
+use rmcp::schemars::{JsonSchema, Schema};
 use serde_json::Value;
+
+pub fn of_input<T: JsonSchema + 'static>() -> Arc<JsonObject> {
+    schema_for_input::<T>().expect("arguments are a struct, whose schema is an object")
+}
 
 pub fn simplify(tool: &mut Tool) {
     for schema in std::iter::once(&mut tool.input_schema).chain(&mut tool.output_schema) {

@@ -1,4 +1,6 @@
-use rmcp::model::{CacheScope, GetPromptRequestParams, ReadResourceRequestParams, object};
+use rmcp::model::{
+    CacheScope, ClientRequest, CustomRequest, GetPromptRequestParams, ReadResourceRequestParams, object,
+};
 use serde_json::json;
 
 use crate::host::{ERAS, Era, Host, error_code};
@@ -127,6 +129,18 @@ async fn the_prompt_completes_and_checks_its_tag() {
         assert!(prompt.messages[0].content.as_text().unwrap().text.contains("the tag \"retro\""));
         for wrong in [json!({}), json!({ "tag": "not a tag" }), json!({ "tag": "retro", "extra": "x" })] {
             assert_eq!(error_code(get(wrong).await.unwrap_err()), -32602);
+        }
+    }
+}
+
+#[tokio::test]
+async fn malformed_parameters_are_told_from_an_unknown_method() {
+    for era in ERAS {
+        let (host, _folder) = Host::fresh(era).await;
+        for (method, code) in [("prompts/get", -32602), ("resources/read", -32602), ("notes/export", -32601)]
+        {
+            let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(json!({}))));
+            assert_eq!(error_code(host.client.send_request(request).await.unwrap_err()), code, "{method}");
         }
     }
 }

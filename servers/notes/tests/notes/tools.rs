@@ -129,7 +129,8 @@ async fn pages_skip_and_repeat_nothing_while_notes_come_and_go() {
 #[tokio::test]
 async fn wrong_arguments_come_back_as_tool_errors_that_name_the_fault() {
     let cases = [
-        ("add_note", json!({ "title": "t" }), "text"),
+        ("add_note", json!({ "title": "t" }), "missing field `text`"),
+        ("add_note", json!({ "title": 1, "text": "" }), "title: invalid type"),
         ("add_note", json!({ "title": "t", "text": "", "tag": "x" }), "unknown field `tag`"),
         ("add_note", json!({ "title": " ", "text": "" }), "one line"),
         ("add_note", json!({ "title": "a\nb", "text": "" }), "one line"),
