@@ -1,0 +1,12 @@
+use tauri_build::{AppManifest, Attributes};
+
+fn main() {
+    // Tauri notices a changed file in the embedded folder, but not a new one.
+    if !tauri_build::is_dev() {
+        println!("cargo::rerun-if-changed=../ui/dist");
+    }
+    let manifest = AppManifest::new().commands(&["request", "open_stream", "cancel_stream", "start_daemon"]);
+    if let Err(error) = tauri_build::try_build(Attributes::new().app_manifest(manifest)) {
+        panic!("{error:#}");
+    }
+}

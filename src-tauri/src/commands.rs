@@ -1,0 +1,50 @@
+//! All that the page may ask for. `build.rs` and `capabilities/` list the same commands.
+
+use std::io::BufReader;
+
+use mcpdeck_api::{ApiError, Connect, Connection, Method};
+use mcpdeck_protocol::Json;
+use tauri::ipc::Channel;
+use tauri::{AppHandle, Manager, State};
+
+use crate::daemon::Daemon;
+use crate::streams::{StreamEvent, Streams};
+
+#[tauri::command]
+pub async fn request(app: AppHandle, method: String, params: Json) -> Result<Json, ApiError> {
+    blocking(move || Ok(forward(&app, &method, params)?.0)).await
+}
+
+/// Answers once the daemon has accepted the request. The channel's id names the stream.
+#[tauri::command]
+pub async fn open_stream(
+    app: AppHandle,
+    method: String,
+    params: Json,
+    channel: Channel<StreamEvent>,
+) -> Result<(), ApiError> {
+    blocking(move || app.state::<Streams>().open(channel, || Ok(forward(&app, &method, params)?.1))).await
+}
+
+#[tauri::command]
+pub fn cancel_stream(streams: State<'_, Streams>, id: u32) {
+    streams.cancel(id);
+}
+
+#[tauri::command]
+pub async fn start_daemon(app: AppHandle) -> Result<(), ApiError> {
+    blocking(move || app.state::<Daemon>().start()).await
+}
+
+fn forward(app: &AppHandle, method: &str, params: Json) -> Result<(Json, BufReader<Connection>), ApiError> {
+    if method == Connect::NAME {
+        return Err(ApiError::invalid("`connect` is for hosts; the window cannot use it"));
+    }
+    app.state::<Daemon>().open_raw(method, params)
+}
+
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, ApiError> + Send + 'static,
+) -> Result<T, ApiError> {
+    tauri::async_runtime::spawn_blocking(work).await.map_err(ApiError::failed)?
+}

@@ -1,0 +1,86 @@
+//! The app's way to the daemon. Only [`Daemon::start`] starts it, so one that the user stopped stays stopped.
+
+use std::env;
+use std::io::{self, BufReader};
+use std::path::PathBuf;
+
+use mcpdeck_api::{ApiError, Client, Connection, ErrorCode, GetDaemon, Method, Starter, StopDaemon};
+use mcpdeck_config::Paths;
+use mcpdeck_protocol::Json;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+
+pub struct Daemon {
+    executable: PathBuf,
+    starter: Client,
+    /// Locked during a start, so that requests wait for its outcome.
+    start_failure: Mutex<Option<ApiError>>,
+}
+
+impl Daemon {
+    pub fn new(paths: Paths) -> io::Result<Self> {
+        let app = dunce::canonicalize(env::current_exe()?)?;
+        let executable = app.with_file_name(format!("mcpdeck{}", env::consts::EXE_SUFFIX));
+        let starter = Client::new(paths, executable.clone(), Starter::User);
+        Ok(Self { executable, starter, start_failure: Mutex::default() })
+    }
+
+    /// Does nothing to a daemon that is running.
+    pub fn start(&self) -> Result<(), ApiError> {
+        let mut failure = self.start_failure.lock();
+        let outcome = self.starter.call(&GetDaemon {}).map(drop).map_err(|error| self.explain(error));
+        *failure = outcome.clone().err();
+        outcome
+    }
+
+    /// Returns once the daemon and its servers have gone.
+    pub fn stop(&self) -> Result<(), ApiError> {
+        match self.open(&StopDaemon {}) {
+            Ok(((), mut connection)) => {
+                // A reset means the same as an orderly close.
+                let _ = io::copy(&mut connection, &mut io::sink());
+                Ok(())
+            }
+            Err(error) if error.code == ErrorCode::Unreachable => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn call<M: Method>(&self, request: &M) -> Result<M::Output, ApiError> {
+        Ok(self.open(request)?.0)
+    }
+
+    pub fn open<M: Method>(&self, request: &M) -> Result<(M::Output, BufReader<Connection>), ApiError> {
+        self.open_raw(M::NAME, Json::of(request))
+    }
+
+    /// If the daemon is down because it could not be started, the error gives that cause.
+    pub fn open_raw<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: Json,
+    ) -> Result<(T, BufReader<Connection>), ApiError> {
+        let start_failure = self.start_failure.lock().clone();
+        match (self.starter.without_starting().open_raw(method, params), start_failure) {
+            (Err(error), Some(failure)) if error.code == ErrorCode::Unreachable => Err(failure),
+            (answer, Some(_)) => {
+                *self.start_failure.lock() = None;
+                answer
+            }
+            (answer, None) => answer,
+        }
+    }
+
+    pub fn failed_to_start(&self) -> bool {
+        self.start_failure.lock().is_some()
+    }
+
+    fn explain(&self, error: ApiError) -> ApiError {
+        if self.executable.is_file() {
+            return error;
+        }
+        let message = format!("cannot start the mcpdeck daemon: {} is missing", self.executable.display());
+        ApiError::new(ErrorCode::Unreachable, message)
+            .with_hint("install `mcpdeck` in the same folder as `mcpdeck-desktop`")
+    }
+}

@@ -1,0 +1,57 @@
+// The only module that knows Tauri. Every failure is an `ApiError`.
+
+import { Channel, invoke } from "@tauri-apps/api/core";
+
+import { toApiError } from "./errors";
+import type { ApiError, Methods, Streams } from "./types";
+
+export type Method = Exclude<keyof Methods, keyof Streams>;
+export type Params<M extends Method> = Methods[M]["params"];
+export type Result<M extends Method> = Methods[M]["result"];
+
+export interface StreamListener<Item> {
+  onOpen?: () => void;
+  onItem: (item: Item) => void;
+  /** Also called when the stream cannot be opened, but never after it was cancelled. */
+  onEnd: (error: ApiError | null) => void;
+}
+
+export function call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+  return command("request", { method, params });
+}
+
+export function startDaemon(): Promise<null> {
+  return command("start_daemon", {});
+}
+
+/** Opens a stream, and gives the function that cancels it. */
+export function stream<S extends keyof Streams>(
+  method: S,
+  params: Streams[S]["params"],
+  listener: StreamListener<Streams[S]["item"]>,
+): () => void {
+  let isOver = false;
+  const end = (error: ApiError | null) => {
+    if (!isOver) listener.onEnd(error);
+    isOver = true;
+  };
+  const channel = new Channel<{ item: Streams[S]["item"] } | { end: ApiError | null }>((event) => {
+    if ("end" in event) end(event.end);
+    else if (!isOver) listener.onItem(event.item);
+  });
+  const opened = command("open_stream", { method, params, channel }).then(() => {
+    if (!isOver) listener.onOpen?.();
+  }, end);
+  return () => {
+    isOver = true;
+    void opened.then(() => command("cancel_stream", { id: channel.id }));
+  };
+}
+
+async function command<T>(name: string, args: Record<string, unknown>): Promise<T> {
+  try {
+    return await invoke<T>(name, args);
+  } catch (thrown) {
+    throw toApiError(thrown);
+  }
+}

@@ -1,0 +1,62 @@
+import { coalesce } from "../lib/coalesce";
+import { call, type Method, type Params, type Result } from "./client";
+import { daemon } from "./daemon.svelte";
+import { toApiError } from "./errors";
+import type { ApiError, Change } from "./types";
+
+export interface Query<T> {
+  /** Undefined until the first answer. */
+  readonly value: T | undefined;
+  readonly error: ApiError | null;
+}
+
+export interface Refresh {
+  on?: Change;
+  /** For answers that change as time passes. */
+  everyMs?: number;
+  /** The least time between two requests. */
+  pauseMs?: number;
+}
+
+/** The answer to a request, kept current for as long as the calling component lives. */
+export function query<M extends Method>(
+  method: M,
+  params: () => Params<M>,
+  { on, everyMs, pauseMs = 50 }: Refresh = {},
+): Query<Result<M>> {
+  let value = $state.raw<Result<M>>();
+  let error = $state.raw<ApiError | null>(null);
+  // As text, so that equal parameters do not count as a change.
+  const request = $derived(JSON.stringify(params()));
+
+  $effect(() => {
+    const current = JSON.parse(request) as Params<M>;
+    const lifetime = new AbortController();
+    const { signal } = lifetime;
+    const refresh = coalesce(pauseMs, async () => {
+      if (signal.aborted) return;
+      try {
+        const answer = await call(method, current);
+        if (!signal.aborted) [value, error] = [answer, null];
+      } catch (thrown) {
+        if (!signal.aborted) error = toApiError(thrown);
+      }
+    });
+    refresh();
+    if (on) daemon.onChange(on, refresh, signal);
+    const timer = everyMs ? setInterval(refresh, everyMs) : undefined;
+    return () => {
+      lifetime.abort();
+      clearInterval(timer);
+    };
+  });
+
+  return {
+    get value() {
+      return value;
+    },
+    get error() {
+      return error;
+    },
+  };
+}

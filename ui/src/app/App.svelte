@@ -1,0 +1,53 @@
+<script lang="ts">
+  import { daemon } from "../api/daemon.svelte";
+  import { query } from "../api/query.svelte";
+  import Loaded from "../components/Loaded.svelte";
+  import Loading from "../components/Loading.svelte";
+  import Banners from "./Banners.svelte";
+  import DaemonDown from "./DaemonDown.svelte";
+  import Screen from "./Screen.svelte";
+  import Sidebar from "./Sidebar.svelte";
+  import Toasts from "./Toasts.svelte";
+
+  const status = query("status", () => ({}), { on: "status" });
+  const isUp = $derived(daemon.link === "up");
+</script>
+
+<div class="app">
+  <Sidebar servers={(isUp && status.value?.servers) || []} />
+  <main>
+    {#if daemon.link === "down"}
+      <DaemonDown />
+    {:else if !isUp}
+      <Loading label="Connecting to the daemon…" />
+    {/if}
+    <!-- Hidden rather than removed, so that a half-filled form outlives a restart of the daemon. -->
+    <div class="connected" hidden={!isUp}>
+      <Loaded query={status}>
+        {#snippet children(status)}
+          <Banners {status} />
+          <Screen servers={status.servers} />
+        {/snippet}
+      </Loaded>
+    </div>
+  </main>
+</div>
+<Toasts />
+
+<style>
+  .app {
+    display: grid;
+    grid-template: 100vh / var(--sidebar-width) minmax(0, 1fr);
+  }
+  main,
+  .connected {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 0;
+  }
+  main {
+    border-left: var(--line);
+    background: var(--surface);
+  }
+</style>

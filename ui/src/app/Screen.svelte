@@ -1,0 +1,40 @@
+<script lang="ts">
+  import type { ServerStatus } from "../api/types";
+  import MetricsScreen from "../screens/metrics/MetricsScreen.svelte";
+  import SecretsScreen from "../screens/secrets/SecretsScreen.svelte";
+  import AddServerScreen from "../screens/server-form/AddServerScreen.svelte";
+  import EditServerScreen from "../screens/server-form/EditServerScreen.svelte";
+  import MissingServer from "../screens/server/MissingServer.svelte";
+  import ServerScreen from "../screens/server/ServerScreen.svelte";
+  import ServersScreen from "../screens/servers/ServersScreen.svelte";
+  import WarningsScreen from "../screens/warnings/WarningsScreen.svelte";
+  import { currentRoute } from "./router";
+
+  let { servers }: { servers: ServerStatus[] } = $props();
+
+  const route = $derived(currentRoute());
+</script>
+
+{#if "name" in route}
+  {const { name } = $derived(route)}
+  {const server = $derived(servers.find((server) => server.name === name))}
+  {#key name}
+    {#if !server}
+      <MissingServer {name} />
+    {:else if route.screen === "edit"}
+      <EditServerScreen {name} />
+    {:else}
+      <ServerScreen {server} tab={route.tab} />
+    {/if}
+  {/key}
+{:else if route.screen === "add"}
+  <AddServerScreen />
+{:else if route.screen === "metrics"}
+  <MetricsScreen />
+{:else if route.screen === "warnings"}
+  <WarningsScreen />
+{:else if route.screen === "secrets"}
+  <SecretsScreen />
+{:else}
+  <ServersScreen {servers} />
+{/if}

@@ -1,0 +1,28 @@
+<script lang="ts">
+  import Check from "@lucide/svelte/icons/check";
+  import Copy from "@lucide/svelte/icons/copy";
+
+  import { toApiError } from "../api/errors";
+  import { toasts } from "../app/toasts.svelte";
+  import Button from "./Button.svelte";
+
+  const CONFIRMATION_MS = 2000;
+
+  let { text }: { text: string } = $props();
+
+  let isCopied = $state(false);
+
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(text);
+      isCopied = true;
+      setTimeout(() => (isCopied = false), CONFIRMATION_MS);
+    } catch (thrown) {
+      toasts.show(toApiError(thrown));
+    }
+  }
+</script>
+
+<Button icon={isCopied ? Check : Copy} onclick={copy}>
+  <span aria-live="polite">{isCopied ? "Copied" : "Copy"}</span>
+</Button>

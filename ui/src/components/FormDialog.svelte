@@ -1,0 +1,63 @@
+<!-- @component A modal question, open while it is mounted. It closes once `submit` succeeds, or shows why not. -->
+<script lang="ts">
+  import type { Snippet } from "svelte";
+
+  import { Task } from "../api/task.svelte";
+  import Button from "./Button.svelte";
+  import ErrorNotice from "./ErrorNotice.svelte";
+
+  interface Props {
+    title: string;
+    submitLabel: string;
+    variant?: "primary" | "danger";
+    submit: () => Promise<unknown>;
+    onclose: () => void;
+    children: Snippet;
+  }
+
+  let { title, submitLabel, variant = "primary", submit, onclose, children }: Props = $props();
+
+  const id = $props.id();
+  const submitting = new Task();
+  let dialog = $state<HTMLDialogElement>();
+
+  function onsubmit(event: SubmitEvent) {
+    event.preventDefault();
+    void submitting.run(() => submit().then(() => dialog?.close()));
+  }
+</script>
+
+<dialog bind:this={dialog} aria-labelledby={id} {onclose} {@attach (element) => element.showModal()}>
+  <form class="stack" {onsubmit}>
+    <h2 {id}>{title}</h2>
+    {@render children()}
+    <ErrorNotice error={submitting.error} />
+    <div class="row">
+      <Button onclick={() => dialog?.close()}>Cancel</Button>
+      <Button type="submit" {variant} busy={submitting.busy}>{submitLabel}</Button>
+    </div>
+  </form>
+</dialog>
+
+<style>
+  dialog {
+    width: 420px;
+    margin: 16vh auto auto;
+    max-height: 80vh;
+    padding: 20px;
+    border: 1px solid var(--border-strong);
+    border-radius: 12px;
+    background: var(--surface-raised);
+    box-shadow: var(--shadow-floating);
+    color: inherit;
+  }
+  dialog::backdrop {
+    background: var(--backdrop);
+  }
+  h2 {
+    font-size: var(--text-large);
+  }
+  .row {
+    justify-content: end;
+  }
+</style>

@@ -1,0 +1,54 @@
+<!-- @component The frame of a screen: a fixed header over a body that scrolls. -->
+<script lang="ts">
+  import type { Snippet } from "svelte";
+
+  interface Props {
+    title: string;
+    badge?: Snippet;
+    actions?: Snippet;
+    tabs?: Snippet;
+    children: Snippet;
+  }
+
+  let { title, badge, actions, tabs, children }: Props = $props();
+</script>
+
+<header>
+  <div class="row bar">
+    <h1 class="truncate">{title}</h1>
+    {@render badge?.()}
+    <div class="row actions">{@render actions?.()}</div>
+  </div>
+  {@render tabs?.()}
+</header>
+<div class="body">{@render children()}</div>
+
+<style>
+  header {
+    padding: 0 var(--space-5);
+    border-bottom: var(--line);
+  }
+  .bar {
+    gap: var(--space-3);
+    height: var(--header-height);
+  }
+  h1 {
+    font-size: var(--text-large);
+  }
+  .actions {
+    margin-left: auto;
+  }
+  .body {
+    position: relative;
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    gap: var(--space-5);
+    min-height: 0;
+    padding: var(--space-5);
+    overflow-y: auto;
+  }
+  .body > :global(*) {
+    flex-shrink: 0;
+  }
+</style>

@@ -1,0 +1,63 @@
+// How every chart looks, in uPlot's terms.
+
+import uPlot from "uplot";
+
+/** Bars are for counts, lines for measurements. */
+export type ChartKind = "bars" | "lines";
+
+interface Look {
+  kind: ChartKind;
+  colors: string[];
+  format: (value: number) => string;
+  onHover: (index: number | null) => void;
+}
+
+const MINUTE_MS = 60_000;
+const DAY_MS = 24 * 60 * MINUTE_MS;
+const WHOLE_STEPS = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7].flatMap((power) => [power, 2 * power, 5 * power]);
+
+export function chartOptions({
+  kind,
+  colors,
+  format,
+  onHover,
+}: Look): Omit<uPlot.Options, "width" | "height"> {
+  const style = getComputedStyle(document.documentElement);
+  const token = (name: string) => style.getPropertyValue(name);
+  const axis = { stroke: token("--text-muted"), font: `11px ${token("--font")}`, ticks: { show: false } };
+  return {
+    ms: 1,
+    padding: [8, 12, 0, 0],
+    legend: { show: false },
+    cursor: { y: false, drag: { x: false }, points: { show: false } },
+    hooks: { setCursor: [(plot) => onHover(plot.cursor.idx ?? null)] },
+    scales: { y: { range: (_plot, _min, max) => [0, (max || 1) * 1.1] } },
+    axes: [
+      { ...axis, size: 26, space: 64, grid: { show: false }, values: timeLabels },
+      {
+        ...axis,
+        size: kind === "bars" ? 40 : 54,
+        space: 28,
+        grid: { stroke: token("--border"), width: 1 },
+        values: (_plot, ticks) => ticks.map(format),
+        ...(kind === "bars" && { incrs: WHOLE_STEPS }),
+      },
+    ],
+    series: [{}, ...colors.map(token).map(kind === "bars" ? bars : line)],
+  };
+}
+
+function bars(fill: string): uPlot.Series {
+  return { fill, width: 0, points: { show: false }, paths: uPlot.paths.bars?.({ size: [0.7, 16] }) };
+}
+
+/** Dots keep a measurement visible that has no neighbour to draw a line to. */
+function line(stroke: string): uPlot.Series {
+  return { stroke, width: 1.5, points: { show: true, size: 3, width: 0, fill: stroke } };
+}
+
+function timeLabels(_plot: uPlot, ticks: number[], _axis: number, _space: number, stepMs: number): string[] {
+  const pattern = stepMs >= DAY_MS ? "{MMM} {D}" : stepMs >= MINUTE_MS ? "{HH}:{mm}" : "{HH}:{mm}:{ss}";
+  const label = uPlot.fmtDate(pattern);
+  return ticks.map((tick) => label(new Date(tick)));
+}

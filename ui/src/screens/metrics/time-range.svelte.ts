@@ -1,0 +1,25 @@
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+const DAY_MS = 24 * HOUR_MS;
+
+export const RANGE_LABELS = {
+  "5m": "5 min",
+  "1h": "1 hour",
+  "24h": "24 hours",
+  "7d": "7 days",
+  "30d": "30 days",
+};
+
+export type RangeId = keyof typeof RANGE_LABELS;
+
+/** Each is cut into steps of a round length. */
+export const RANGES: Record<RangeId, { window_ms: number; points: number; step: string }> = {
+  "5m": { window_ms: 5 * MINUTE_MS, points: 60, step: "5 seconds" },
+  "1h": { window_ms: HOUR_MS, points: 60, step: "minute" },
+  "24h": { window_ms: DAY_MS, points: 48, step: "30 minutes" },
+  "7d": { window_ms: 7 * DAY_MS, points: 56, step: "3 hours" },
+  "30d": { window_ms: 30 * DAY_MS, points: 60, step: "12 hours" },
+};
+
+/** One choice for the whole window, so that servers compare. */
+export const timeRange = $state<{ id: RangeId }>({ id: "1h" });

@@ -1,0 +1,130 @@
+<script lang="ts">
+  import { untrack } from "svelte";
+
+  import { Task } from "../../api/task.svelte";
+  import type { Transport } from "../../api/types";
+  import { navigate } from "../../app/router";
+  import { href } from "../../app/routes";
+  import Button from "../../components/Button.svelte";
+  import ErrorNotice from "../../components/ErrorNotice.svelte";
+  import Segmented from "../../components/Segmented.svelte";
+  import TextField from "../../components/TextField.svelte";
+  import { TRANSPORT_LABELS } from "../../lib/server-labels";
+  import BehaviourFields from "./BehaviourFields.svelte";
+  import CommandField from "./CommandField.svelte";
+  import type { Draft } from "./draft";
+  import RowsField from "./RowsField.svelte";
+  import { addServer, updateServer } from "./save";
+
+  /** A draft with no name is a new server. */
+  let { initial }: { initial: Draft } = $props();
+
+  const TRANSPORT_HINTS: Record<Transport, string> = {
+    stdio: "mcpdeck starts it and talks over stdin and stdout.",
+    "local-http": "mcpdeck starts it and gives it a free port as ${port}.",
+    remote: "It runs elsewhere; mcpdeck connects to its URL.",
+  };
+
+  let draft = $state(untrack(() => initial));
+  const isNew = untrack(() => initial.name === "");
+  const saving = new Task();
+
+  async function save() {
+    const saved = { ...$state.snapshot(draft), name: draft.name.trim() };
+    await (isNew ? addServer(saved) : updateServer(saved));
+    navigate({ screen: "server", name: saved.name });
+  }
+
+  function onsubmit(event: SubmitEvent) {
+    event.preventDefault();
+    void saving.run(save);
+  }
+</script>
+
+<form {onsubmit}>
+  <div class="stack fields">
+    <div class="row transport">
+      <Segmented label="Transport" options={TRANSPORT_LABELS} bind:value={draft.transport} />
+      <p class="muted small">{TRANSPORT_HINTS[draft.transport]}</p>
+    </div>
+    {#if isNew}
+      <TextField
+        label="Name"
+        placeholder="everything"
+        required
+        bind:value={draft.name}
+        {@attach (input: HTMLElement) => input.focus()}
+      />
+    {/if}
+    {#if draft.transport !== "remote"}
+      <CommandField
+        placeholder={draft.transport === "stdio"
+          ? "npx -y @modelcontextprotocol/server-everything"
+          : "python server.py --port ${port}"}
+        bind:value={draft.commandLine}
+      />
+    {/if}
+    {#if draft.transport !== "stdio"}
+      <TextField
+        label="URL"
+        placeholder={draft.transport === "remote"
+          ? "https://example.com/mcp"
+          : "http://127.0.0.1:${port}/mcp"}
+        mono
+        required
+        bind:value={draft.url}
+      />
+    {/if}
+    {#if draft.transport !== "remote"}
+      <TextField
+        label="Working directory"
+        placeholder="The host's directory, or else your home"
+        bind:value={draft.cwd}
+      />
+      <RowsField title="Environment" noun="Variable" bind:rows={draft.env} />
+    {/if}
+    {#if draft.transport !== "stdio"}
+      <RowsField title="Headers" noun="Header" bind:rows={draft.headers} />
+    {/if}
+    <BehaviourFields bind:draft />
+  </div>
+  <footer>
+    <div class="stack">
+      <ErrorNotice error={saving.error} />
+      <div class="row">
+        <Button type="submit" variant="primary" busy={saving.busy}>
+          {isNew ? "Add server" : "Save changes"}
+        </Button>
+        <Button href={href(isNew ? { screen: "servers" } : { screen: "server", name: draft.name })}>
+          Cancel
+        </Button>
+      </div>
+    </div>
+  </footer>
+</form>
+
+<style>
+  /* Fills the page, so that the fields scroll while the buttons and the error stay in view. */
+  form {
+    position: absolute;
+    inset: 0;
+    display: grid;
+    grid-template: minmax(0, 1fr) auto / minmax(0, 1fr);
+  }
+  .stack {
+    grid-template-columns: minmax(0, 680px);
+    align-content: start;
+  }
+  .fields {
+    position: relative;
+    padding: var(--space-5);
+    overflow-y: auto;
+  }
+  .transport {
+    gap: var(--space-3);
+  }
+  footer {
+    padding: var(--space-3) var(--space-5);
+    border-top: var(--line);
+  }
+</style>

@@ -1,0 +1,32 @@
+import { call } from "../../api/client";
+import type { ServerDefinition } from "../../api/types";
+import { BLANK_DEFINITION, type Draft, fromDraft } from "./draft";
+
+export function addServer(draft: Draft): Promise<void> {
+  return save("server.add", draft, BLANK_DEFINITION);
+}
+
+export async function updateServer(draft: Draft): Promise<void> {
+  // Read again, in case the file gained fields that the form does not show.
+  return save("server.update", draft, await call("server.definition", { name: draft.name }));
+}
+
+/** A definition that the daemon refuses leaves the keychain as it was. */
+async function save(method: "server.add" | "server.update", draft: Draft, base: ServerDefinition) {
+  const typesSecret = [...draft.env, ...draft.headers].some((row) => row.isSecret && row.value);
+  const takenKeys = typesSecret ? (await call("secret.list", {})).secrets.map(({ key }) => key) : [];
+  const { definition, secrets } = fromDraft(draft, base, takenKeys);
+  const created: string[] = [];
+  try {
+    // New secrets go first, because the server may start at once.
+    for (const secret of secrets.filter(({ key }) => !takenKeys.includes(key))) {
+      await call("secret.set", secret);
+      created.push(secret.key);
+    }
+    await call(method, { name: draft.name, definition });
+  } catch (error) {
+    await Promise.allSettled(created.map((key) => call("secret.remove", { key })));
+    throw error;
+  }
+  for (const secret of secrets.filter(({ key }) => takenKeys.includes(key))) await call("secret.set", secret);
+}

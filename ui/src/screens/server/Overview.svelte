@@ -1,0 +1,44 @@
+<script lang="ts">
+  import type { ServerStatus } from "../../api/types";
+  import Section from "../../components/Section.svelte";
+  import LogView from "../log/LogView.svelte";
+  import Details from "./Details.svelte";
+  import FailureNotice from "./FailureNotice.svelte";
+  import HostEntry from "./HostEntry.svelte";
+  import Instances from "./Instances.svelte";
+
+  let { server }: { server: ServerStatus } = $props();
+</script>
+
+{#if server.state === "starting"}
+  <Section title="Starting">
+    <div class="log"><LogView name={server.name} file={server.log_file} /></div>
+  </Section>
+{/if}
+{#if server.failure}
+  <FailureNotice failure={server.failure} {server} />
+{/if}
+<div class="columns">
+  <div class="stack">
+    <Section title="Details"><Details {server} /></Section>
+    <Section title="Instances"><Instances {server} /></Section>
+  </div>
+  <HostEntry name={server.name} />
+</div>
+
+<style>
+  .log {
+    display: flex;
+    flex-direction: column;
+    height: 240px;
+  }
+  .columns {
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(380px, 1fr));
+    align-items: start;
+    gap: var(--space-5);
+  }
+  .stack {
+    gap: var(--space-5);
+  }
+</style>

@@ -1,0 +1,81 @@
+<script lang="ts">
+  import Pencil from "@lucide/svelte/icons/pencil";
+  import Trash from "@lucide/svelte/icons/trash";
+
+  import { call } from "../../api/client";
+  import type { ServerStatus } from "../../api/types";
+  import { navigate } from "../../app/router";
+  import { href, SERVER_TABS, type ServerTab } from "../../app/routes";
+  import Button from "../../components/Button.svelte";
+  import FormDialog from "../../components/FormDialog.svelte";
+  import Page from "../../components/Page.svelte";
+  import ServerControls from "../../components/ServerControls.svelte";
+  import StateLabel from "../../components/StateLabel.svelte";
+  import Tabs from "../../components/Tabs.svelte";
+  import LogView from "../log/LogView.svelte";
+  import MetricsView from "../metrics/MetricsView.svelte";
+  import WarningList from "../warnings/WarningList.svelte";
+  import Overview from "./Overview.svelte";
+
+  let { server, tab = "overview" }: { server: ServerStatus; tab?: ServerTab } = $props();
+
+  const TAB_LABELS: Record<ServerTab, string> = {
+    overview: "Overview",
+    metrics: "Metrics",
+    log: "Log",
+    warnings: "Warnings",
+  };
+
+  const name = $derived(server.name);
+  const links = $derived(
+    SERVER_TABS.map((target) => ({
+      label: TAB_LABELS[target],
+      href: href({ screen: "server", name, tab: target }),
+      isCurrent: target === tab,
+      count: target === "warnings" ? server.warning_count : 0,
+    })),
+  );
+  let isRemoving = $state(false);
+
+  async function remove() {
+    await call("server.remove", { name });
+    navigate({ screen: "servers" });
+  }
+</script>
+
+<Page title={name}>
+  {#snippet badge()}
+    <div role="status"><StateLabel state={server.state} /></div>
+  {/snippet}
+  {#snippet actions()}
+    <ServerControls {server} />
+    <Button icon={Pencil} label="Edit" href={href({ screen: "edit", name })} />
+    <Button icon={Trash} label="Remove" onclick={() => (isRemoving = true)} />
+  {/snippet}
+  {#snippet tabs()}
+    <Tabs label="Server" tabs={links} />
+  {/snippet}
+  {#if tab === "metrics"}
+    <MetricsView server={name} />
+  {:else if tab === "log"}
+    <LogView {name} file={server.log_file} />
+  {:else if tab === "warnings"}
+    <WarningList server={name} />
+  {:else}
+    <Overview {server} />
+  {/if}
+</Page>
+
+{#if isRemoving}
+  <FormDialog
+    title="Remove “{name}”?"
+    submitLabel="Remove server"
+    variant="danger"
+    submit={remove}
+    onclose={() => (isRemoving = false)}
+  >
+    <p class="muted">
+      Its processes end and its entry leaves servers.toml. Its secrets stay in the keychain.
+    </p>
+  </FormDialog>
+{/if}

@@ -1,0 +1,67 @@
+<script lang="ts">
+  import Plus from "@lucide/svelte/icons/plus";
+
+  import type { ServerStatus } from "../../api/types";
+  import { href } from "../../app/routes";
+  import Button from "../../components/Button.svelte";
+  import Page from "../../components/Page.svelte";
+  import ServerRow from "./ServerRow.svelte";
+  import Welcome from "./Welcome.svelte";
+
+  let { servers }: { servers: ServerStatus[] } = $props();
+</script>
+
+<Page title="Servers">
+  {#snippet actions()}
+    <Button variant={servers.length > 0 ? "primary" : "default"} icon={Plus} href={href({ screen: "add" })}>
+      Add server
+    </Button>
+  {/snippet}
+  {#if servers.length === 0}
+    <Welcome />
+  {:else}
+    <div class="card">
+      <table aria-label="Servers">
+        <thead>
+          <tr>
+            <th>Server</th>
+            <th class="state">State</th>
+            <th class="kind">Kind</th>
+            <th class="figure numeric">Tools</th>
+            <th class="figure numeric">Hosts</th>
+            <th class="controls"><span class="visually-hidden">Controls</span></th>
+          </tr>
+        </thead>
+        <tbody>
+          {#each servers as server (server.name)}
+            <ServerRow {server} />
+          {/each}
+        </tbody>
+      </table>
+    </div>
+  {/if}
+</Page>
+
+<style>
+  table {
+    table-layout: fixed;
+  }
+  .state {
+    width: 104px;
+  }
+  .kind {
+    width: 164px;
+  }
+  .figure {
+    width: 60px;
+  }
+  .controls {
+    width: 116px;
+  }
+
+  @media (max-width: 900px) {
+    table :global(.kind) {
+      display: none;
+    }
+  }
+</style>
