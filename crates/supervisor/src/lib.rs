@@ -1,1 +1,29 @@
+//! Starts and ends process trees, and keeps what they write to stderr.
+//!
+//! One task owns each process; everyone else holds a [`Process`] handle. Dropping the handle ends
+//! the whole tree, and so does the death of this program, however it dies.
+//!
+//! Invariant: this crate knows no MCP.
 
+mod backoff;
+mod capture;
+pub mod environment;
+mod logs;
+pub mod network;
+mod process;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(unix)]
+use unix as platform;
+#[cfg(windows)]
+use windows as platform;
+
+pub use backoff::Backoff;
+pub use logs::{Log, LogLimits, Logs, Tail};
+pub use platform::own_binary;
+pub use process::{Exit, Launch, Pipes, Process, SpawnError};
+#[cfg(unix)]
+pub use unix::keeper::{KEEPER_SUBCOMMAND, run_keeper};

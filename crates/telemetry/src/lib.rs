@@ -1,1 +1,22 @@
+//! The daemon's SQLite database: call records, warnings, and what it remembers about servers.
+//!
+//! Invariant: recording never waits. One thread owns the writing connection, and when it cannot
+//! keep up, records are dropped and the loss is reported.
 
+mod calls;
+mod memory;
+mod metrics;
+mod schema;
+mod store;
+mod warnings;
+
+pub use calls::{CallOutcome, CallRecord, Retention};
+pub use memory::{Remembered, Shelf};
+pub use metrics::CallFilter;
+pub use schema::OpenError;
+pub use store::{Store, StoreError};
+pub use warnings::{Concern, WarningBook};
+
+pub fn now_ms() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}

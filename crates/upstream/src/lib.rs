@@ -1,1 +1,23 @@
+//! Talks to one MCP server, in its era and over its transport.
+//!
+//! A [`Link`] is an open transport. [`Link::negotiate`] finds the era and gives an [`Upstream`],
+//! whose [`Upstream::call`] is the same for every era: a request, events on the way, one outcome.
+//! Dropping the call's future cancels it.
+//!
+//! Invariant: a request is sent again only if the server is known to have refused it unread.
 
+mod exchange;
+mod http;
+mod inbound;
+pub mod lines;
+mod link;
+mod listen;
+mod negotiate;
+mod stdio;
+mod upstream;
+
+pub use exchange::{Event, Fault, InputRequest, Notice, Observer, Origin, Owner};
+pub use http::{Challenge, Credentials, HttpTarget, accepts_foreign_origin, client_for};
+pub use link::{Link, LinkOptions};
+pub use negotiate::{Eras, NegotiationError};
+pub use upstream::Upstream;

@@ -1,0 +1,44 @@
+//! The processes that belong to a keeper, as the system sees them now. No stored id is ever signalled.
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+/// Signals those members for which `is_due` holds, and counts all members.
+pub(super) fn signal_members(keeper: Pid, signal: Signal, mut is_due: impl FnMut(Pid) -> bool) -> usize {
+    let mut count = 0;
+    // Each is signalled right after it was judged, before its id can pass to another process.
+    for member in all_processes().filter(|&pid| pid != keeper && belongs_to(pid, keeper)) {
+        count += 1;
+        if is_due(member) {
+            let _ = kill(member, signal);
+        }
+    }
+    count
+}
+
+#[cfg(target_os = "linux")]
+fn all_processes() -> impl Iterator<Item = Pid> {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Pid::from_raw)
+}
+
+/// A process that left the session is the keeper's child once its own parent is gone.
+#[cfg(target_os = "linux")]
+fn belongs_to(pid: Pid, keeper: Pid) -> bool {
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).unwrap_or_default();
+    let stat = String::from_utf8_lossy(&stat);
+    // The fields after the name, which may itself hold spaces and brackets.
+    let fields: Vec<&str> = stat.rsplit(')').next().unwrap_or_default().split_whitespace().take(4).collect();
+    matches!(fields[..], [_state, parent, _group, session] if [parent, session].contains(&keeper.to_string().as_str()))
+}
+
+#[cfg(target_os = "macos")]
+fn all_processes() -> impl Iterator<Item = Pid> {
+    let ids = libproc::processes::pids_by_type(libproc::processes::ProcFilter::All).unwrap_or_default();
+    ids.into_iter().filter(|id| *id > 1).map(|id| Pid::from_raw(id.cast_signed()))
+}
+
+#[cfg(target_os = "macos")]
+fn belongs_to(pid: Pid, keeper: Pid) -> bool {
+    nix::unistd::getsid(Some(pid)) == Ok(keeper)
+}

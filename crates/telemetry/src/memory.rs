@@ -1,0 +1,82 @@
+//! What the daemon remembers between its runs.
+
+use rusqlite::{Connection, params};
+
+/// A kind of thing that is remembered, each under an owner and a key.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shelf {
+    /// By server and launch: which eras it speaks.
+    Eras,
+    /// By server, launch and capabilities: its handshake and lists.
+    Catalogs,
+    /// By server and warning id.
+    Warnings,
+    /// By server: `stop` holds it down.
+    Stopped,
+    /// The keys that have a value in the keychain, which cannot be listed on every platform.
+    SecretKeys,
+    /// The port that was chosen for the HTTP door.
+    HttpPort,
+}
+
+impl Shelf {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Eras => "eras",
+            Self::Catalogs => "catalogs",
+            Self::Warnings => "warnings",
+            Self::Stopped => "stopped",
+            Self::SecretKeys => "secret-keys",
+            Self::HttpPort => "http-port",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Remembered {
+    pub owner: String,
+    pub key: String,
+    pub value: String,
+}
+
+/// Each project folder is a launch of its own, so the least recently written ones make way.
+const MAX_KEYS_PER_OWNER: i64 = 64;
+
+pub(crate) fn put(connection: &Connection, shelf: Shelf, entry: &Remembered) -> rusqlite::Result<()> {
+    connection.execute(
+        "INSERT OR REPLACE INTO memory (shelf, owner, key, value, at) VALUES (?, ?, ?, ?, ?)",
+        params![shelf.name(), entry.owner, entry.key, entry.value, crate::now_ms()],
+    )?;
+    connection.execute(
+        "DELETE FROM memory WHERE rowid IN
+           (SELECT rowid FROM memory WHERE shelf = ? AND owner = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+        params![shelf.name(), entry.owner, MAX_KEYS_PER_OWNER],
+    )?;
+    Ok(())
+}
+
+pub(crate) fn delete(
+    connection: &Connection,
+    shelf: Shelf,
+    owner: &str,
+    key: Option<&str>,
+) -> rusqlite::Result<()> {
+    let statement = "DELETE FROM memory WHERE shelf = ?1 AND owner = ?2 AND (?3 IS NULL OR key = ?3)";
+    connection.execute(statement, params![shelf.name(), owner, key]).map(drop)
+}
+
+/// Oldest first.
+pub(crate) fn list(
+    connection: &Connection,
+    shelf: Shelf,
+    owner: Option<&str>,
+    key: Option<&str>,
+) -> rusqlite::Result<Vec<Remembered>> {
+    let mut statement = connection.prepare_cached(
+        "SELECT owner, key, value FROM memory
+         WHERE shelf = ?1 AND (?2 IS NULL OR owner = ?2) AND (?3 IS NULL OR key = ?3) ORDER BY rowid",
+    )?;
+    let entry =
+        |row: &rusqlite::Row<'_>| Ok(Remembered { owner: row.get(0)?, key: row.get(1)?, value: row.get(2)? });
+    statement.query_map(params![shelf.name(), owner, key], entry)?.collect()
+}

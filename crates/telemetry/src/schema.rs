@@ -1,0 +1,110 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, ErrorCode};
+use rusqlite_migration::{M, Migrations};
+
+/// A released step never changes; a new one goes at the end.
+const STEPS: &[M<'_>] = &[M::up(
+    "CREATE TABLE calls (
+        id INTEGER PRIMARY KEY,
+        at INTEGER NOT NULL,          -- when it ended, in milliseconds since the Unix epoch
+        server TEXT NOT NULL,
+        method TEXT NOT NULL,
+        subject TEXT,                 -- the tool, prompt or resource
+        client TEXT NOT NULL,
+        revision TEXT NOT NULL,
+        outcome TEXT NOT NULL,        -- ok, tool-error, protocol-error or disconnect
+        error_code INTEGER,
+        input_required INTEGER NOT NULL,
+        duration_us INTEGER NOT NULL,
+        input_bytes INTEGER NOT NULL,
+        output_bytes INTEGER NOT NULL,
+        trace_id TEXT
+    ) STRICT;
+    CREATE INDEX calls_by_time ON calls (at);
+    CREATE TABLE memory (
+        shelf TEXT NOT NULL,
+        owner TEXT NOT NULL,
+        key TEXT NOT NULL,
+        value TEXT NOT NULL,
+        at INTEGER NOT NULL,
+        PRIMARY KEY (shelf, owner, key)
+    ) STRICT;",
+)];
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("{} was written by a newer mcpdeck and is left untouched; upgrade mcpdeck", .0.display())]
+    Newer(PathBuf),
+    #[error("cannot open {}: {cause}", path.display())]
+    Unusable { path: PathBuf, cause: String },
+}
+
+/// Opens the database. A corrupt one is set aside, and the second value says where.
+pub(crate) fn open(path: &Path) -> Result<(Connection, Option<PathBuf>), OpenError> {
+    let unusable =
+        |cause: &dyn ToString| OpenError::Unusable { path: path.to_owned(), cause: cause.to_string() };
+    let opened = Connection::open(path).and_then(|connection| {
+        let version: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        connection.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))?;
+        Ok((connection, version))
+    });
+    let (connection, set_aside) = match opened {
+        Ok((_, version)) if version > STEPS.len() as i64 => return Err(OpenError::Newer(path.to_owned())),
+        Ok((connection, _)) => (connection, None),
+        Err(error)
+            if matches!(
+                error.sqlite_error_code(),
+                Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt)
+            ) =>
+        {
+            let aside = path.with_added_extension(format!("corrupt-{}", crate::now_ms()));
+            fs::rename(path, &aside).map_err(|error| unusable(&error))?;
+            (Connection::open(path).map_err(|error| unusable(&error))?, Some(aside))
+        }
+        Err(error) => return Err(unusable(&error)),
+    };
+    Ok((prepare(connection).map_err(|error| unusable(&error))?, set_aside))
+}
+
+pub(crate) fn in_memory() -> Connection {
+    prepare(Connection::open_in_memory().expect("memory is available")).expect("the steps are valid")
+}
+
+fn prepare(mut connection: Connection) -> rusqlite_migration::Result<Connection> {
+    connection.execute_batch(
+        "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+         PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -1024;",
+    )?;
+    Migrations::from_slice(STEPS).to_latest(&mut connection)?;
+    Ok(connection)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_corrupt_database_is_set_aside_whole() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("a.db");
+        fs::write(&path, "not a database ".repeat(100)).unwrap();
+        let (connection, aside) = open(&path).unwrap();
+        assert_eq!(fs::read_to_string(aside.unwrap()).unwrap(), "not a database ".repeat(100));
+        assert_eq!(
+            connection.pragma_query_value(None, "journal_mode", |row| row.get::<_, String>(0)).unwrap(),
+            "wal"
+        );
+    }
+
+    #[test]
+    fn a_newer_database_is_refused_untouched() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("a.db");
+        Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
+        let before = fs::read(&path).unwrap();
+        assert!(matches!(open(&path), Err(OpenError::Newer(_))));
+        assert_eq!(fs::read(&path).unwrap(), before);
+    }
+}

@@ -1,0 +1,234 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use mcpdeck_api::{Series, ToolMetrics};
+use parking_lot::Mutex;
+use rusqlite::{Connection, OpenFlags};
+use tokio::sync::{oneshot, watch};
+
+use crate::calls::{self, CallRecord, Retention};
+use crate::memory::{self, Remembered, Shelf};
+use crate::metrics::{self, CallFilter};
+use crate::schema::{self, OpenError};
+
+const QUEUED_JOBS: usize = 16 * 1024;
+/// Records gather for this long, so that a busy server costs few transactions and no wake-up for each call.
+const BATCH_PAUSE: Duration = Duration::from_millis(100);
+const PRUNE_EVERY: Duration = Duration::from_secs(10);
+/// Roughly what a record takes on disk, to prune sooner under a flood.
+const RECORD_BYTES: u64 = 100;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("the database is too busy; try again")]
+    Busy,
+    #[error("cannot read the database: {0}")]
+    Sqlite(#[from] rusqlite::Error),
+}
+
+type Task = Box<dyn FnOnce(&Connection) -> rusqlite::Result<()> + Send>;
+
+enum Job {
+    Record(Box<CallRecord>),
+    Write(Task),
+    /// Runs once all that came before it is committed.
+    Read(Box<dyn FnOnce(&Connection) + Send>),
+    Retention(Retention),
+}
+
+pub struct Store {
+    jobs: SyncSender<Job>,
+    writer: Thread,
+    /// None when the database lives in memory because its file is unusable.
+    path: Option<PathBuf>,
+    shared: Arc<Shared>,
+    opening_problem: Option<String>,
+}
+
+struct Shared {
+    recorded: watch::Sender<()>,
+    write_error: Mutex<Option<String>>,
+    lost_records: AtomicU64,
+}
+
+impl Store {
+    /// An unusable file is no reason to stop serving calls: the store then lives in memory and says so.
+    pub fn open(path: &Path, retention: Retention) -> Result<Self, OpenError> {
+        let (connection, path, opening_problem) = match schema::open(path) {
+            Ok((connection, aside)) => {
+                let problem = aside.map(|aside| {
+                    format!("the database was corrupt; it was set aside as {}", aside.display())
+                });
+                (connection, Some(path.to_owned()), problem)
+            }
+            Err(newer @ OpenError::Newer(_)) => return Err(newer),
+            Err(error) => {
+                (schema::in_memory(), None, Some(format!("{error}; metrics will not outlast this daemon")))
+            }
+        };
+        let (jobs, queue) = mpsc::sync_channel(QUEUED_JOBS);
+        let shared = Arc::new(Shared {
+            recorded: watch::Sender::new(()),
+            write_error: Mutex::default(),
+            lost_records: 0.into(),
+        });
+        let writer = Writer {
+            connection,
+            retention,
+            shared: Arc::clone(&shared),
+            pruned_at: None,
+            records_since_pruning: 0,
+        };
+        let writer = thread::spawn(move || writer.work(&queue)).thread().clone();
+        Ok(Self { jobs, writer, path, shared, opening_problem })
+    }
+
+    pub fn record(&self, record: CallRecord) {
+        if self.jobs.try_send(Job::Record(Box::new(record))).is_err() {
+            self.shared.lost_records.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    /// Changes when new records can be read.
+    pub fn recordings(&self) -> watch::Receiver<()> {
+        self.shared.recorded.subscribe()
+    }
+
+    pub fn set_retention(&self, retention: Retention) {
+        let _ = self.jobs.try_send(Job::Retention(retention));
+    }
+
+    pub fn problems(&self) -> Vec<String> {
+        let lost = self.shared.lost_records.load(Ordering::Relaxed);
+        let lost = (lost > 0).then(|| format!("{lost} calls were served but not recorded"));
+        let write_error = self
+            .shared
+            .write_error
+            .lock()
+            .as_ref()
+            .map(|error| format!("cannot write to the database: {error}"));
+        [self.opening_problem.clone(), write_error, lost].into_iter().flatten().collect()
+    }
+
+    pub async fn metrics(&self, filter: CallFilter) -> Result<Vec<ToolMetrics>, StoreError> {
+        self.scan(move |connection| metrics::by_tool(connection, &filter)).await
+    }
+
+    pub async fn series(&self, filter: CallFilter, points: usize) -> Result<Series, StoreError> {
+        self.scan(move |connection| metrics::series(connection, &filter, points)).await
+    }
+
+    pub fn remember(&self, shelf: Shelf, owner: &str, key: &str, value: String) {
+        let entry = Remembered { owner: owner.to_owned(), key: key.to_owned(), value };
+        self.write(Box::new(move |connection| memory::put(connection, shelf, &entry)));
+    }
+
+    /// With no key, forgets all of the owner's entries.
+    pub fn forget(&self, shelf: Shelf, owner: &str, key: Option<&str>) {
+        let (owner, key) = (owner.to_owned(), key.map(str::to_owned));
+        self.write(Box::new(move |connection| memory::delete(connection, shelf, &owner, key.as_deref())));
+    }
+
+    /// The matching entries, oldest first. All of them can be learned again, so a failed read gives none.
+    pub async fn recall(&self, shelf: Shelf, owner: Option<&str>, key: Option<&str>) -> Vec<Remembered> {
+        let (owner, key) = (owner.map(str::to_owned), key.map(str::to_owned));
+        self.read(move |connection| memory::list(connection, shelf, owner.as_deref(), key.as_deref()))
+            .await
+            .unwrap_or_default()
+    }
+
+    /// Waits until all that was recorded or remembered so far is committed.
+    pub async fn flush(&self) {
+        let _ = self.read(|_| Ok(())).await;
+    }
+
+    fn write(&self, task: Task) {
+        let _ = self.jobs.try_send(Job::Write(task));
+        self.writer.unpark();
+    }
+
+    async fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T, StoreError> {
+        let (reply, answer) = oneshot::channel();
+        let job = Job::Read(Box::new(move |connection| drop(reply.send(query(connection)))));
+        self.jobs.try_send(job).map_err(|_| StoreError::Busy)?;
+        self.writer.unpark();
+        Ok(answer.await.map_err(|_| StoreError::Busy)??)
+    }
+
+    /// A long read gets a connection of its own, so that records keep being written.
+    async fn scan<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T, StoreError> {
+        let Some(path) = self.path.clone() else { return self.read(query).await };
+        self.flush().await;
+        let scanning = tokio::task::spawn_blocking(move || {
+            query(&Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?)
+        });
+        Ok(scanning.await.map_err(|_| StoreError::Busy)??)
+    }
+}
+
+struct Writer {
+    connection: Connection,
+    retention: Retention,
+    shared: Arc<Shared>,
+    pruned_at: Option<Instant>,
+    records_since_pruning: u64,
+}
+
+impl Writer {
+    fn work(mut self, queue: &Receiver<Job>) {
+        while let Ok(first) = queue.recv() {
+            let (mut records, mut writes, mut reads) = (Vec::new(), Vec::new(), Vec::new());
+            for job in std::iter::once(first).chain(queue.try_iter()).take(QUEUED_JOBS) {
+                match job {
+                    Job::Record(record) => records.push(*record),
+                    Job::Write(task) => writes.push(task),
+                    Job::Read(query) => reads.push(query),
+                    Job::Retention(retention) => (self.retention, self.pruned_at) = (retention, None),
+                }
+            }
+            if !records.is_empty() || !writes.is_empty() {
+                *self.shared.write_error.lock() =
+                    self.commit(&records, writes).err().map(|error| error.to_string());
+            }
+            self.prune_if_due();
+            reads.into_iter().for_each(|query| query(&self.connection));
+            if !records.is_empty() {
+                self.shared.recorded.send_replace(());
+                thread::park_timeout(BATCH_PAUSE);
+            }
+        }
+    }
+
+    fn commit(&mut self, records: &[CallRecord], writes: Vec<Task>) -> rusqlite::Result<()> {
+        let committed = self.connection.transaction().and_then(|transaction| {
+            records.iter().try_for_each(|record| calls::insert(&transaction, record))?;
+            writes.into_iter().try_for_each(|task| task(&transaction))?;
+            transaction.commit()
+        });
+        match &committed {
+            Ok(()) => self.records_since_pruning += records.len() as u64,
+            Err(_) => drop(self.shared.lost_records.fetch_add(records.len() as u64, Ordering::Relaxed)),
+        }
+        committed
+    }
+
+    fn prune_if_due(&mut self) {
+        let grew_much = self.records_since_pruning * RECORD_BYTES > self.retention.max_bytes / 20;
+        if grew_much || self.pruned_at.is_none_or(|at| at.elapsed() > PRUNE_EVERY) {
+            (self.pruned_at, self.records_since_pruning) = (Some(Instant::now()), 0);
+            if let Err(error) = calls::prune(&self.connection, self.retention, crate::now_ms()) {
+                tracing::warn!("cannot prune the database: {error}");
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The era-free parts of a call: who makes it, what happens on the way, and how it can fail.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use mcpdeck_protocol::{Caller, Notification, Request, Response, RpcError};
+use parking_lot::Mutex;
+use tokio::sync::{mpsc, oneshot};
+
+const QUEUED_EVENTS: usize = 256;
+/// How long one slow host may hold up a server's other callers, once, before it misses events.
+const SLOW_HOST_PATIENCE: Duration = Duration::from_secs(1);
+
+/// Whose a call is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    /// A host's connection or session, by its number.
+    Connection(u64),
+    /// A request with no connection. Nothing proves that two of them come from one host.
+    Stateless,
+    /// mcpdeck's own housekeeping.
+    Deck,
+}
+
+/// The host's side of one call.
+pub struct Origin {
+    pub caller: Arc<Caller>,
+    pub owner: Owner,
+    events: mpsc::Sender<Box<Event>>,
+    parked: AtomicBool,
+    lagging: AtomicBool,
+    cancellation: Mutex<Option<Notification>>,
+}
+
+pub enum Event {
+    /// Progress, a log message, or whatever else the server says about the call.
+    Notification(Notification),
+    Input(InputRequest),
+}
+
+impl Origin {
+    pub fn new(caller: Arc<Caller>, owner: Owner) -> (Arc<Self>, mpsc::Receiver<Box<Event>>) {
+        let (events, receiver) = mpsc::channel(QUEUED_EVENTS);
+        let (parked, lagging, cancellation) = Default::default();
+        (Arc::new(Self { caller, owner, events, parked, lagging, cancellation }), receiver)
+    }
+
+    /// For a call of our own, whose events nobody reads.
+    pub fn housekeeping(caller: Arc<Caller>) -> Arc<Self> {
+        Self::new(caller, Owner::Deck).0
+    }
+
+    /// A parked call was answered with `input_required` and waits for its host's retry.
+    pub fn set_parked(&self, parked: bool) {
+        self.parked.store(parked, Ordering::Relaxed);
+    }
+
+    /// Keeps the host's `notifications/cancelled`, so that the server gets it with its reason and `_meta`.
+    pub fn set_cancellation(&self, notification: Notification) {
+        *self.cancellation.lock() = Some(notification);
+    }
+
+    pub(crate) fn take_cancellation(&self) -> Option<Notification> {
+        self.cancellation.lock().take()
+    }
+
+    pub(crate) fn is_parked(&self) -> bool {
+        self.parked.load(Ordering::Relaxed)
+    }
+
+    pub async fn emit(&self, event: Event) {
+        let is_slow = self.is_parked() || self.lagging.load(Ordering::Relaxed);
+        let sent = match self.events.try_send(Box::new(event)) {
+            Err(mpsc::error::TrySendError::Full(event)) if !is_slow => {
+                self.events.send_timeout(event, SLOW_HOST_PATIENCE).await.is_ok()
+            }
+            other => other.is_ok(),
+        };
+        self.lagging.store(!sent, Ordering::Relaxed);
+    }
+}
+
+/// A server's question to a host. If it is dropped, the server gets an error.
+pub struct InputRequest {
+    pub request: Request,
+    reply: oneshot::Sender<Response>,
+}
+
+impl InputRequest {
+    pub fn new(request: Request) -> (Self, oneshot::Receiver<Response>) {
+        let (reply, answer) = oneshot::channel();
+        (Self { request, reply }, answer)
+    }
+
+    pub fn answer(self, response: Response) {
+        let _ = self.reply.send(response);
+    }
+
+    pub fn refuse(self, error: &RpcError) {
+        let id = self.request.id.clone();
+        self.answer(Response::error(id, error));
+    }
+
+    /// Waits until the server no longer wants the answer.
+    pub async fn withdrawn(&mut self) {
+        self.reply.closed().await;
+    }
+
+    pub fn is_withdrawn(&self) -> bool {
+        self.reply.is_closed()
+    }
+}
+
+/// Why a call got no answer from the server.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("closed its connection")]
+    Closed,
+    #[error("sent a message larger than the limit of {0} bytes")]
+    TooLarge(usize),
+    #[error("wrote a line that passed the limit of {0} bytes and did not end")]
+    EndlessLine(usize),
+    /// The request did not reach the server.
+    #[error("cannot be reached: {0}")]
+    Unreachable(String),
+    /// The server refused the request unread, because it has forgotten our session.
+    #[error("ended its session")]
+    SessionExpired,
+    #[error("dropped the connection before it answered: {0}")]
+    Interrupted(String),
+    #[error("answered with HTTP {status}{}", if body.is_empty() { String::new() } else { format!(": {body}") })]
+    Status { status: u16, body: String },
+    #[error("refused access: {0}")]
+    Unauthorized(String),
+}
+
+/// Something about the server that its user should know.
+pub enum Notice<'a> {
+    /// A line of output that is not JSON-RPC.
+    StrayOutput(&'a str),
+    /// A message that could not be given to anyone.
+    Dropped(String),
+    /// The server sent this request or notification.
+    Used {
+        method: &'a str,
+        include_context: Option<String>,
+    },
+    /// A request for input was refused, because it could have belonged to several hosts.
+    UnclearOwner {
+        method: &'a str,
+    },
+    HttpSse,
+}
+
+/// Hears what a server says outside of any call.
+pub trait Observer: Send + Sync {
+    fn notification(&self, notification: Notification);
+    /// Gives the request back if no host can be asked outside a call.
+    fn input(&self, input: InputRequest) -> Option<InputRequest>;
+    fn notice(&self, notice: Notice<'_>);
+}

@@ -1,0 +1,201 @@
+//! The HTTP clients, and what every request to a server has in common.
+
+use std::error::Error;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::future::BoxFuture;
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue, ORIGIN, WWW_AUTHENTICATE};
+use reqwest::redirect::{Attempt, Policy};
+use reqwest::{Client, Method, Response, StatusCode};
+use url::{Host, Url};
+
+use crate::exchange::Fault;
+
+const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
+const MAX_REDIRECTS: usize = 5;
+/// Renewals for one request, so that a server that always refuses cannot keep us in a loop.
+const MAX_RENEWALS: usize = 3;
+
+/// Where a server listens, and what is sent with each request.
+#[derive(Clone)]
+pub struct HttpTarget {
+    pub url: Url,
+    headers: HeaderMap,
+    credentials: Option<Arc<dyn Credentials>>,
+}
+
+/// A server's refusal of a request: HTTP 401 or 403.
+pub struct Challenge {
+    pub status: u16,
+    /// The `WWW-Authenticate` header.
+    pub header: Option<String>,
+    /// The token that it refused.
+    pub token: Option<String>,
+}
+
+/// The source of a server's bearer token. Each error tells the user what to do.
+pub trait Credentials: Send + Sync {
+    fn token(&self) -> BoxFuture<'_, Result<Option<String>, String>>;
+    /// Succeeds if [`Credentials::token`] now gives one that is worth another try.
+    fn renew(&self, challenge: Challenge) -> BoxFuture<'_, Result<(), String>>;
+}
+
+impl HttpTarget {
+    /// Errors name the header but no value, which may be a secret.
+    pub fn new<'a>(url: &str, headers: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, String> {
+        let url = Url::parse(url).map_err(|error| format!("its `url` is not valid: {error}"))?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err("its `url` must be an http:// or https:// address".to_owned());
+        }
+        let header = |(name, value): (&str, &str)| {
+            let pair = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+            let (name, mut value) = pair
+                .ok_or_else(|| format!("its header {name:?} holds a character that HTTP does not allow"))?;
+            value.set_sensitive(true);
+            Ok((name, value))
+        };
+        Ok(Self {
+            url,
+            headers: headers.into_iter().map(header).collect::<Result<_, String>>()?,
+            credentials: None,
+        })
+    }
+
+    /// An `Authorization` header of the user's own takes the place of these.
+    pub fn with_credentials(self, credentials: Arc<dyn Credentials>) -> Self {
+        let credentials = Some(credentials).filter(|_| !self.headers.contains_key(AUTHORIZATION));
+        Self { credentials, ..self }
+    }
+
+    /// Sends one request. One that is refused for its token was not carried out, so it is sent again with a new one.
+    pub(crate) async fn send(
+        &self,
+        client: &Client,
+        method: Method,
+        url: &Url,
+        mut headers: HeaderMap,
+        body: Bytes,
+    ) -> Result<Response, Fault> {
+        for (name, value) in &self.headers {
+            headers.entry(name).or_insert_with(|| value.clone());
+        }
+        for renewals in 0.. {
+            let mut request =
+                client.request(method.clone(), url.clone()).headers(headers.clone()).body(body.clone());
+            let token = match &self.credentials {
+                Some(credentials) => credentials.token().await.map_err(Fault::Unauthorized)?,
+                None => None,
+            };
+            if let Some(token) = &token {
+                request = request.bearer_auth(token);
+            }
+            let response = request.send().await.map_err(fault_of)?;
+            let status = response.status();
+            let header = response
+                .headers()
+                .get(WWW_AUTHENTICATE)
+                .and_then(|value| value.to_str().ok())
+                .map(str::to_owned);
+            if status != StatusCode::UNAUTHORIZED && (status != StatusCode::FORBIDDEN || header.is_none()) {
+                return Ok(response);
+            }
+            match &self.credentials {
+                Some(credentials) if renewals < MAX_RENEWALS => {
+                    credentials
+                        .renew(Challenge { status: status.as_u16(), header, token })
+                        .await
+                        .map_err(Fault::Unauthorized)?;
+                }
+                Some(_) => return Err(Fault::Unauthorized(format!("HTTP {status}, also with a new token"))),
+                None => {
+                    return Err(Fault::Unauthorized(format!(
+                        "HTTP {status}; check the credentials in its `headers`"
+                    )));
+                }
+            }
+        }
+        unreachable!("the loop ends after the last renewal")
+    }
+}
+
+/// The shared client for an address. Credentials never follow a redirect to another origin.
+pub fn client_for(url: &Url) -> Result<Client, Fault> {
+    static LOOPBACK: OnceLock<Result<Client, Fault>> = OnceLock::new();
+    static PRIVATE_TLS: OnceLock<Result<Client, Fault>> = OnceLock::new();
+    static REMOTE: OnceLock<Result<Client, Fault>> = OnceLock::new();
+
+    let builder = || {
+        let agent = concat!("mcpdeck/", env!("CARGO_PKG_VERSION"));
+        Client::builder()
+            .user_agent(agent)
+            .connect_timeout(CONNECT_DEADLINE)
+            .redirect(Policy::custom(within_origin))
+    };
+    // A proxy cannot reach this machine's loopback, and plain HTTP need not load the system's certificates.
+    match (is_loopback(url), url.scheme()) {
+        (true, "http") => {
+            LOOPBACK.get_or_init(|| builder().no_proxy().tls_certs_only([]).build().map_err(fault_of))
+        }
+        (true, _) => PRIVATE_TLS.get_or_init(|| builder().no_proxy().build().map_err(fault_of)),
+        (false, _) => REMOTE.get_or_init(|| builder().build().map_err(fault_of)),
+    }
+    .clone()
+}
+
+/// Only 307 and 308 keep a POST what it is.
+fn within_origin(attempt: Attempt<'_>) -> reqwest::redirect::Action {
+    let same_origin =
+        attempt.previous().first().is_some_and(|first| first.origin() == attempt.url().origin());
+    let keeps_method =
+        matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
+    if same_origin && keeps_method && attempt.previous().len() <= MAX_REDIRECTS {
+        attempt.follow()
+    } else {
+        attempt.stop()
+    }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        Some(Host::Domain(name)) => name == "localhost",
+        None => false,
+    }
+}
+
+/// The innermost cause, without the URL, which may hold a secret.
+pub(crate) fn fault_of(error: reqwest::Error) -> Fault {
+    let was_not_sent = error.is_connect() || error.is_builder();
+    let error = error.without_url();
+    let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source())
+        .last()
+        .unwrap_or(&error)
+        .to_string();
+    if was_not_sent { Fault::Unreachable(cause) } else { Fault::Interrupted(cause) }
+}
+
+/// Whether a local server answers a request from a web page of another site, which it must refuse.
+pub async fn accepts_foreign_origin(target: &HttpTarget) -> bool {
+    let Ok(client) = client_for(&target.url) else { return false };
+    // A ping outside any session runs nothing and leaves nothing behind.
+    let ping = |origin: Option<&'static str>| {
+        let mut headers = super::post_headers();
+        headers.extend(origin.map(|origin| (ORIGIN, HeaderValue::from_static(origin))));
+        target.send(
+            &client,
+            Method::POST,
+            &target.url,
+            headers,
+            Bytes::from_static(br#"{"jsonrpc":"2.0","id":0,"method":"ping"}"#),
+        )
+    };
+    match (ping(None).await, ping(Some("https://foreign.invalid")).await) {
+        (Ok(own), Ok(foreign)) => {
+            own.status() == foreign.status() && foreign.status() != StatusCode::FORBIDDEN
+        }
+        _ => false,
+    }
+}

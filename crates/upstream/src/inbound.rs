@@ -1,0 +1,223 @@
+//! Decides to whom each message of a server belongs. Where that is unclear, it never guesses.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use mcpdeck_protocol::names::{ListKind, meta, method, notification};
+use mcpdeck_protocol::{Body, Era, Incoming, Json, Message, Notification, Request, Response, RpcError};
+
+use crate::exchange::{Event, InputRequest, Notice, Origin, Owner};
+use crate::link::{Peer, Pending};
+
+/// Requests of the server that may be open at once.
+const MAX_ASKED: usize = 256;
+
+enum Addressee {
+    Call(Arc<Origin>),
+    /// At most one host can be meant, but it has no call that could carry the message.
+    NoCall,
+    Unclear,
+}
+
+impl Peer {
+    /// `via` is the call on whose HTTP response the text came.
+    pub(crate) async fn receive_text(self: &Arc<Self>, text: Bytes, via: Option<u64>) {
+        let mut is_stray = false;
+        for message in Incoming::parse(text.clone()).into_messages() {
+            match message {
+                Ok(Message::Response(response)) => self.receive_response(response, via),
+                Ok(Message::Notification(notification)) => self.receive_notification(notification, via).await,
+                Ok(Message::Request(request)) => self.receive_request(request, via).await,
+                Err(_) => is_stray = true,
+            }
+        }
+        if is_stray {
+            self.options.observer.notice(Notice::StrayOutput(String::from_utf8_lossy(&text).trim_end()));
+        }
+    }
+
+    fn receive_response(&self, response: Response, via: Option<u64>) {
+        match our_id(&response.id).or(via) {
+            Some(id) => self.finish(id, Ok(response)),
+            None => {
+                let what =
+                    response.into_result().map_or_else(|error| error.to_string(), |_| "a result".to_owned());
+                self.options
+                    .observer
+                    .notice(Notice::Dropped(format!("an answer to no request of ours: {what}")));
+            }
+        }
+    }
+
+    async fn receive_notification(&self, mut notification: Notification, via: Option<u64>) {
+        let observer = &self.options.observer;
+        if let Some(id) = notification.params.meta().get(meta::SUBSCRIPTION_ID) {
+            let origin =
+                our_id(id).and_then(|id| Some(Arc::clone(&self.state.lock().calls.get(&id)?.origin)));
+            return emit(origin, notification).await;
+        }
+        match notification.method() {
+            notification::PROGRESS => {
+                let id = notification.params.get(meta::PROGRESS_TOKEN).and_then(our_id);
+                let target = id.and_then(|id| {
+                    let state = self.state.lock();
+                    let call = state.calls.get(&id)?;
+                    Some((Arc::clone(&call.origin), call.progress_token.clone()?))
+                });
+                if let Some((origin, token)) = target {
+                    notification.params.set(meta::PROGRESS_TOKEN, token);
+                    origin.emit(Event::Notification(notification)).await;
+                }
+            }
+            notification::CANCELLED => self.receive_cancellation(&notification),
+            notification::RESOURCE_UPDATED => {
+                let watchers =
+                    self.state.lock().watchers.of(&notification.params.string("uri").unwrap_or_default());
+                if watchers.is_empty() && self.options.exclusive {
+                    return observer.notification(notification);
+                }
+                for origin in watchers {
+                    origin.emit(Event::Notification(notification.clone())).await;
+                }
+            }
+            name if ListKind::announced_by(name).is_some() => observer.notification(notification),
+            name => {
+                let is_log = name == notification::LOG;
+                if is_log {
+                    observer.notice(Notice::Used { method: name, include_context: None });
+                }
+                match self
+                    .addressee(via, |call| !is_log || call.origin.caller.wants_log(&notification.params))
+                {
+                    Addressee::Call(origin) => origin.emit(Event::Notification(notification)).await,
+                    _ if self.options.exclusive => observer.notification(notification),
+                    _ => observer.notice(Notice::Dropped(format!(
+                        "{name} for no known host: {}",
+                        notification.params.to_json()
+                    ))),
+                }
+            }
+        }
+    }
+
+    /// A legacy server withdraws a request of its own; a modern one ends a subscription of ours.
+    fn receive_cancellation(&self, notification: &Notification) {
+        let Some(id) = notification.cancels() else { return };
+        let mut state = self.state.lock();
+        if let Some(waiter) = state.asked.remove(&id.canonical()) {
+            return waiter.abort();
+        }
+        let listen = our_id(id).filter(|id| state.calls.get(id).is_some_and(|call| call.is_listen));
+        drop(state);
+        if let Some(id) = listen {
+            self.finish(id, Ok(Response::result(Json::NULL, Body::new())));
+        }
+    }
+
+    async fn receive_request(self: &Arc<Self>, request: Request, via: Option<u64>) {
+        let observer = &self.options.observer;
+        if request.method() == method::PING {
+            return self.offer(Response::result(request.id, Body::new()));
+        }
+        if self.state.lock().asked.len() >= MAX_ASKED {
+            let refusal = RpcError::internal(format!("More than {MAX_ASKED} requests to the host are open"));
+            return self.offer(Response::error(request.id, &refusal));
+        }
+        observer.notice(Notice::Used {
+            method: request.method(),
+            include_context: request.params.string("includeContext"),
+        });
+        let input = self.await_answer_to(request);
+        let can_carry = |call: &Pending| call.origin.caller.era() == Era::Legacy || call.can_carry_input;
+        match self.addressee(via, can_carry) {
+            Addressee::Call(origin) => origin.emit(Event::Input(input)).await,
+            Addressee::NoCall => self.hold(input),
+            Addressee::Unclear => {
+                observer.notice(Notice::UnclearOwner { method: input.request.method() });
+                input.refuse(&RpcError::internal(
+                    "mcpdeck cannot tell which host this request is for, because several have calls in flight",
+                ));
+            }
+        }
+    }
+
+    /// Finds a host for a request that no call carries, now or with that host's next call.
+    pub(crate) fn hold(&self, input: InputRequest) {
+        // Servers ask for roots as they start. Any other question would surprise whoever calls next.
+        if !self.options.exclusive && input.request.method() != method::LIST_ROOTS {
+            return input
+                .refuse(&RpcError::internal("No host has a call in flight, so there is nobody to ask"));
+        }
+        if let Some(input) = self.options.observer.input(input) {
+            let mut state = self.state.lock();
+            state.waiting.retain(|earlier| !earlier.is_withdrawn());
+            state.waiting.push(input);
+        }
+    }
+
+    /// Whatever becomes of the returned request, the server gets one answer, unless it withdraws.
+    fn await_answer_to(self: &Arc<Self>, request: Request) -> InputRequest {
+        let (id, wants_roots) = (request.id.detached(), request.method() == method::LIST_ROOTS);
+        let (input, answer) = InputRequest::new(request);
+        let (peer, key) = (Arc::clone(self), id.canonical());
+        let mut state = self.state.lock();
+        state.lacks_roots |= wants_roots;
+        let waiter = self.spawn(async move {
+            let answer = answer.await;
+            {
+                let mut state = peer.state.lock();
+                state.asked.remove(&id.canonical());
+                state.lacks_roots &= !(wants_roots && answer.is_ok());
+            }
+            let mut response = answer.unwrap_or_else(|_| {
+                Response::error(Json::NULL, &RpcError::internal("The host did not answer"))
+            });
+            response.id = id;
+            peer.send(response.into()).await
+        });
+        if let Some(same_id) = state.asked.insert(key, waiter) {
+            same_id.abort();
+        }
+        input
+    }
+
+    /// The oldest suitable call of the one host that can be meant.
+    fn addressee(&self, via: Option<u64>, is_suitable: impl Fn(&Pending) -> bool) -> Addressee {
+        let state = self.state.lock();
+        let of_a_host = |call: &&Pending| call.origin.owner != Owner::Deck && !call.is_listen;
+        let mut candidates: Vec<&Pending> = match via {
+            Some(id) => state.calls.get(&id).into_iter().filter(of_a_host).collect(),
+            None => state.calls.values().filter(of_a_host).collect(),
+        };
+        // A stateless host may walk away from a parked call. That must not block its own later calls.
+        if let Some(active) = candidates.iter().find(|call| !call.origin.is_parked()).map(|call| &call.origin)
+        {
+            let is_same_host =
+                |other: &Origin| other.owner == active.owner && other.caller.name == active.caller.name;
+            candidates.retain(|call| !(call.origin.is_parked() && is_same_host(&call.origin)));
+        }
+        let is_one_host = match candidates[..] {
+            [] | [_] => true,
+            [first, ..] => {
+                first.origin.owner != Owner::Stateless
+                    && candidates.iter().all(|call| call.origin.owner == first.origin.owner)
+            }
+        };
+        if !is_one_host {
+            return Addressee::Unclear;
+        }
+        let call = candidates.into_iter().find(|call| is_suitable(call));
+        call.map_or(Addressee::NoCall, |call| Addressee::Call(Arc::clone(&call.origin)))
+    }
+}
+
+async fn emit(origin: Option<Arc<Origin>>, notification: Notification) {
+    if let Some(origin) = origin {
+        origin.emit(Event::Notification(notification)).await;
+    }
+}
+
+/// Some servers give a number back as a string.
+fn our_id(id: &Json) -> Option<u64> {
+    id.to().or_else(|| id.to::<String>()?.parse().ok())
+}

@@ -1,0 +1,125 @@
+//! Messages over a byte stream, one to a line, with bounded memory in both directions.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use mcpdeck_protocol::{Frame, LineFramer, Message};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, BufWriter};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::time::{Instant, timeout_at};
+
+const BUFFER_BYTES: usize = 64 * 1024;
+/// What may wait for a slow reader. A larger message waits alone.
+const QUEUE_BYTES: u32 = 8 * 1024 * 1024;
+/// A line that is past the limit and goes on for this long is taken to be endless.
+const OVERFLOW_PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct LineReader<R> {
+    input: BufReader<R>,
+    framer: LineFramer,
+    give_up_at: Option<Instant>,
+}
+
+impl<R: AsyncRead + Unpin> LineReader<R> {
+    pub fn new(input: R, limit: usize) -> Self {
+        Self {
+            input: BufReader::with_capacity(BUFFER_BYTES, input),
+            framer: LineFramer::new(limit),
+            give_up_at: None,
+        }
+    }
+
+    pub fn set_limit(&mut self, limit: usize) {
+        self.framer.set_limit(limit);
+    }
+
+    /// The next frame, `None` at the end, or [`io::ErrorKind::TimedOut`] for an endless line. Cancel safe.
+    pub async fn next(&mut self) -> io::Result<Option<Frame>> {
+        loop {
+            let mut available = match self.give_up_at {
+                Some(deadline) if Instant::now() > deadline => return Err(io::ErrorKind::TimedOut.into()),
+                Some(deadline) => timeout_at(deadline, self.input.fill_buf()).await??,
+                None => self.input.fill_buf().await?,
+            };
+            if available.is_empty() {
+                return Ok(self.framer.finish());
+            }
+            let offered = available.len();
+            let frame = self.framer.next_frame(&mut available);
+            let taken = offered - available.len();
+            self.input.consume(taken);
+            self.give_up_at = self
+                .framer
+                .is_overflowing()
+                .then(|| self.give_up_at.unwrap_or_else(|| Instant::now() + OVERFLOW_PATIENCE));
+            if frame.is_some() {
+                return Ok(frame);
+            }
+        }
+    }
+}
+
+/// The sending end of an ordered queue that is bounded in bytes.
+#[derive(Clone)]
+pub struct Outbox {
+    /// Each entry holds its share of one of the two budgets, and that bounds the channel.
+    queue: mpsc::UnboundedSender<(Vec<u8>, OwnedSemaphorePermit)>,
+    for_sending: Arc<Semaphore>,
+    /// Apart from the other, so that a cancellation finds room behind a large message.
+    for_offering: Arc<Semaphore>,
+}
+
+pub struct OutboxReader(mpsc::UnboundedReceiver<(Vec<u8>, OwnedSemaphorePermit)>);
+
+impl Outbox {
+    pub fn new() -> (Self, OutboxReader) {
+        let (queue, reader) = mpsc::unbounded_channel();
+        let budget = || Arc::new(Semaphore::new(QUEUE_BYTES as usize));
+        (Self { queue, for_sending: budget(), for_offering: budget() }, OutboxReader(reader))
+    }
+
+    /// Waits for room, in turn. False if the reader is gone.
+    pub async fn send(&self, message: impl Into<Message>) -> bool {
+        let line = message.into().into_line();
+        let Ok(share) = Arc::clone(&self.for_sending).acquire_many_owned(share_of(&line)).await else {
+            return false;
+        };
+        self.queue.send((line, share)).is_ok()
+    }
+
+    /// Never waits. False if there is no room or the reader is gone.
+    pub fn offer(&self, message: impl Into<Message>) -> bool {
+        let line = message.into().into_line();
+        let share = Arc::clone(&self.for_offering).try_acquire_many_owned(share_of(&line));
+        share.is_ok_and(|share| self.queue.send((line, share)).is_ok())
+    }
+
+    /// Waits until the reader is gone.
+    pub async fn closed(&self) {
+        self.queue.closed().await;
+    }
+}
+
+fn share_of(line: &[u8]) -> u32 {
+    u32::try_from(line.len()).map_or(QUEUE_BYTES, |length| length.min(QUEUE_BYTES))
+}
+
+impl OutboxReader {
+    /// The next message with its line end, until every [`Outbox`] is dropped.
+    pub async fn next(&mut self) -> Option<Vec<u8>> {
+        Some(self.0.recv().await?.0)
+    }
+
+    /// Writes until every [`Outbox`] is dropped.
+    pub async fn write_to(mut self, output: impl AsyncWrite + Unpin) -> io::Result<()> {
+        let mut output = BufWriter::new(output);
+        while let Some((line, _share)) = self.0.recv().await {
+            output.write_all(&line).await?;
+            if self.0.is_empty() {
+                output.flush().await?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,59 @@
+use std::io;
+use std::sync::Arc;
+
+use mcpdeck_protocol::{Frame, Message, Response, RpcError};
+use tokio::io::{AsyncRead, AsyncWrite};
+
+use crate::exchange::{Fault, Notice};
+use crate::lines::{LineReader, OutboxReader};
+use crate::link::Peer;
+
+pub(crate) fn run(
+    peer: &Arc<Peer>,
+    from_server: impl AsyncRead + Unpin + Send + 'static,
+    to_server: impl AsyncWrite + Unpin + Send + 'static,
+    queued: OutboxReader,
+) {
+    let (writer, reader) = (Arc::clone(peer), Arc::clone(peer));
+    tokio::spawn(async move {
+        // Writing goes first, so that a cancellation that was queued just before the end still leaves.
+        tokio::select! {
+            biased;
+            _ = queued.write_to(to_server) => {}
+            () = writer.closed.cancelled() => {}
+        }
+    });
+    // It reads on after the link is closed: a server that is shutting down must not meet a broken pipe.
+    tokio::spawn(async move {
+        let limit = reader.options.max_message_bytes;
+        let mut lines = LineReader::new(from_server, limit);
+        let fault = loop {
+            match lines.next().await {
+                Ok(Some(Frame::Line(line))) => reader.receive_text(line, None).await,
+                Ok(Some(Frame::Oversized(envelope))) => {
+                    refuse_oversized(&reader, envelope.map(|message| *message), limit)
+                }
+                Err(error) if error.kind() == io::ErrorKind::TimedOut => break Fault::EndlessLine(limit),
+                Ok(None) | Err(_) => break Fault::Closed,
+            }
+        };
+        reader.close(fault);
+    });
+}
+
+fn refuse_oversized(peer: &Arc<Peer>, envelope: Option<Message>, limit: usize) {
+    peer.options
+        .observer
+        .notice(Notice::Dropped(format!("a message larger than the limit of {limit} bytes")));
+    match envelope {
+        Some(Message::Response(response)) => {
+            if let Some(id) = response.id.to() {
+                peer.finish(id, Err(Fault::TooLarge(limit)));
+            }
+        }
+        Some(Message::Request(request)) => {
+            peer.offer(Response::error(request.id, &RpcError::too_large("The request", limit)))
+        }
+        Some(Message::Notification(_)) | None => {}
+    }
+}

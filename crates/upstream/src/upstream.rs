@@ -1,0 +1,190 @@
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use mcpdeck_protocol::names::{ListKind, method, notification};
+use mcpdeck_protocol::{
+    Body, Caller, Era, Identity, Json, LogLevel, Notification, Outcome, Request, Response, RpcError, code,
+    translate,
+};
+use parking_lot::Mutex;
+
+use crate::exchange::{Fault, InputRequest, Origin};
+use crate::link::{Link, Peer};
+use crate::listen;
+
+const MAX_LIST_PAGES: usize = 1000;
+
+/// A server whose era is known. Requests go in and answers come out in the caller's era.
+pub struct Upstream {
+    link: Link,
+    identity: Identity,
+    /// The caller in whose name the conversation was opened.
+    opener: Arc<Origin>,
+    /// The level that a legacy server was last set to.
+    log_level: Mutex<Option<LogLevel>>,
+    subscribing: tokio::sync::Mutex<()>,
+}
+
+impl Upstream {
+    pub(crate) fn new(link: Link, identity: Identity, caller: Arc<Caller>) -> Self {
+        Self {
+            link,
+            identity,
+            opener: Origin::housekeeping(caller),
+            log_level: Mutex::default(),
+            subscribing: Default::default(),
+        }
+    }
+
+    pub fn link(&self) -> &Link {
+        &self.link
+    }
+
+    pub fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    pub fn opener(&self) -> &Arc<Caller> {
+        &self.opener.caller
+    }
+
+    /// `subscriptions/listen` works in both eras: its acknowledgement and updates are the call's events.
+    pub async fn call(&self, mut request: Request, origin: &Arc<Origin>) -> Result<Response, Fault> {
+        let method = request.method().to_owned();
+        translate::request(&mut request, &origin.caller, self.identity.era());
+        let mut response = match self.identity.era() {
+            Era::Legacy if method == method::LISTEN => {
+                Box::pin(listen::emulate(self.peer(), &self.subscribing, request, origin)).await?
+            }
+            Era::Legacy => {
+                self.apply_log_level(&origin.caller).await;
+                self.peer().request(request, origin).await?
+            }
+            Era::Modern if self.peer().http().is_some() => {
+                Box::pin(self.call_with_headers(request, origin)).await?
+            }
+            Era::Modern => self.peer().request(request, origin).await?,
+        };
+        translate::response(&mut response, &method, &self.identity, origin.caller.revision);
+        Ok(response)
+    }
+
+    /// Passes on a host's notification, if the server's era has it.
+    pub async fn notify(&self, notification: Notification) {
+        if self.identity.era() == Era::Legacy || notification.method() != notification::ROOTS_CHANGED {
+            let _ = self.peer().send(notification.into()).await;
+        }
+    }
+
+    /// A legacy server has one level for all its callers, so a shared one is only ever made more verbose.
+    pub async fn apply_log_level(&self, caller: &Caller) {
+        let Some(wanted) = caller.log_level else { return };
+        let has_one_level = self.identity.era() == Era::Legacy && self.identity.declares(&["logging"]);
+        let follows_caller = self.peer().options.exclusive && caller.era() == Era::Legacy;
+        {
+            let mut level = self.log_level.lock();
+            if !has_one_level
+                || level.is_some_and(|level| level == wanted || (level < wanted && !follows_caller))
+            {
+                return;
+            }
+            *level = Some(wanted);
+        }
+        let _ = self.ask(method::SET_LEVEL, Body::new().with("level", Json::of(&wanted))).await;
+    }
+
+    /// Whether the server answers at all.
+    pub async fn check_alive(&self) -> Result<(), Fault> {
+        let method = if self.identity.era() == Era::Legacy { method::PING } else { method::DISCOVER };
+        self.ask(method, Body::new()).await.map(drop)
+    }
+
+    /// All pages of a list as one result, in the server's era.
+    pub async fn whole_list(&self, kind: ListKind) -> Result<Result<Body, RpcError>, Fault> {
+        let (mut first, mut items, mut cursors) = (None, Vec::new(), HashSet::new());
+        let (mut params, mut bytes) = (Body::new(), 0);
+        loop {
+            let mut page = match self.ask(kind.method, params).await?.into_result() {
+                Ok(page) => page,
+                Err(error) => return Ok(Err(error)),
+            };
+            if let (ListKind::TOOLS, Era::Modern, Some(http)) =
+                (kind, self.identity.era(), self.peer().http())
+            {
+                http.learn_tools(self.peer(), &mut page);
+            }
+            bytes += page.size();
+            items.extend(page.get(kind.name).and_then(Json::items).unwrap_or_default());
+            let cursor = page.remove("nextCursor").filter(Json::is_string);
+            let whole: &mut Body = first.get_or_insert(page);
+            let Some(cursor) = cursor else {
+                if !cursors.is_empty() {
+                    whole.set(kind.name, Json::array(&items));
+                }
+                return Ok(Ok(std::mem::take(whole)));
+            };
+            if !cursors.insert(cursor.detached())
+                || cursors.len() >= MAX_LIST_PAGES
+                || bytes > self.peer().options.max_message_bytes
+            {
+                return Ok(Err(RpcError::internal(format!(
+                    "The server's list of {} does not end",
+                    kind.name
+                ))));
+            }
+            params = Body::new().with("cursor", cursor);
+        }
+    }
+
+    /// Whether the server has asked, or may ask again, for something that the next call should carry.
+    pub fn has_open_questions(&self) -> bool {
+        let state = self.peer().state.lock();
+        !state.waiting.is_empty() || (state.lacks_roots && state.asked.is_empty())
+    }
+
+    /// The requests that came outside any call. A server that gave up asking for roots is prompted to ask again.
+    pub async fn take_open_questions(&self) -> Vec<InputRequest> {
+        let gave_up = {
+            let mut state = self.peer().state.lock();
+            state.asked.is_empty() && std::mem::take(&mut state.lacks_roots)
+        };
+        if gave_up {
+            self.notify(Notification::new(notification::ROOTS_CHANGED, Body::new())).await;
+            let _ = self.check_alive().await;
+        }
+        let waiting = std::mem::take(&mut self.peer().state.lock().waiting);
+        waiting.into_iter().filter(|input| !input.is_withdrawn()).collect()
+    }
+
+    /// Takes back a request that its call could not carry after all.
+    pub fn hold(&self, input: InputRequest) {
+        self.peer().hold(input);
+    }
+
+    /// Sends a request of our own. The answer stays in the server's era.
+    async fn ask(&self, method: &str, params: Body) -> Result<Response, Fault> {
+        let mut request = translate::new_request(method, params, self.opener());
+        translate::request(&mut request, self.opener(), self.identity.era());
+        self.peer().request(request, &self.opener).await
+    }
+
+    /// On modern HTTP a tool's schema says which arguments are mirrored in headers.
+    async fn call_with_headers(&self, request: Request, origin: &Arc<Origin>) -> Result<Response, Fault> {
+        let mut response = self.peer().request(request.clone(), origin).await?;
+        // A header mismatch is found before the tool runs, so the call can be sent again.
+        if request.method() == method::CALL_TOOL && response.error_code() == Some(code::HEADER_MISMATCH) {
+            let _ = self.whole_list(ListKind::TOOLS).await?;
+            return self.peer().request(request, origin).await;
+        }
+        if let (method::LIST_TOOLS, Outcome::Result(page), Some(http)) =
+            (request.method(), &mut response.outcome, self.peer().http())
+        {
+            http.learn_tools(self.peer(), page);
+        }
+        Ok(response)
+    }
+
+    fn peer(&self) -> &Arc<Peer> {
+        &self.link.0
+    }
+}
