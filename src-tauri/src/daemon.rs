@@ -35,7 +35,7 @@ impl Daemon {
 
     /// Returns once the daemon and its servers have gone.
     pub fn stop(&self) -> Result<(), ApiError> {
-        match self.open(&StopDaemon {}) {
+        match self.starter.without_starting().open(&StopDaemon {}) {
             Ok(((), mut connection)) => {
                 // A reset means the same as an orderly close.
                 let _ = io::copy(&mut connection, &mut io::sink());
@@ -75,12 +75,12 @@ impl Daemon {
         self.start_failure.lock().is_some()
     }
 
+    /// Not `Unreachable`, which the page takes for a daemon that is merely not running.
     fn explain(&self, error: ApiError) -> ApiError {
         if self.executable.is_file() {
-            return error;
+            return ApiError { code: ErrorCode::Failed, ..error };
         }
         let message = format!("cannot start the mcpdeck daemon: {} is missing", self.executable.display());
-        ApiError::new(ErrorCode::Unreachable, message)
-            .with_hint("install `mcpdeck` in the same folder as `mcpdeck-desktop`")
+        ApiError::failed(message).with_hint("install `mcpdeck` in the same folder as `mcpdeck-desktop`")
     }
 }

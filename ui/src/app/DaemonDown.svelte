@@ -10,10 +10,8 @@
   import ErrorNotice from "../components/ErrorNotice.svelte";
 
   const starting = new Task();
-  // An error that only says "not running" would repeat the title.
-  const cause = $derived(
-    starting.error ?? (daemon.error?.message.endsWith("is not running") ? null : daemon.error),
-  );
+  // An `unreachable` error would only repeat the title.
+  const cause = $derived(starting.error ?? (daemon.error?.code === "unreachable" ? null : daemon.error));
 
   async function start() {
     await startDaemon();

@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { Snippet } from "svelte";
 
+  import { daemon } from "../api/daemon.svelte";
   import { Task } from "../api/task.svelte";
   import Button from "./Button.svelte";
   import ErrorNotice from "./ErrorNotice.svelte";
@@ -25,6 +26,11 @@
     event.preventDefault();
     void submitting.run(() => submit().then(() => dialog?.close()));
   }
+
+  // The screen is hidden while the daemon is down, and a hidden modal would block the whole window.
+  $effect(() => {
+    if (daemon.link !== "up") dialog?.close();
+  });
 </script>
 
 <dialog bind:this={dialog} aria-labelledby={id} {onclose} {@attach (element) => element.showModal()}>

@@ -40,7 +40,7 @@
     cursor: pointer;
   }
   label:has(:checked) {
-    background: var(--surface);
+    background: var(--surface-chosen);
     box-shadow: var(--shadow-control);
     color: var(--text);
   }

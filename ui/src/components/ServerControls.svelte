@@ -1,7 +1,7 @@
 <script lang="ts">
+  import CircleStop from "@lucide/svelte/icons/circle-stop";
   import Play from "@lucide/svelte/icons/play";
   import RotateCw from "@lucide/svelte/icons/rotate-cw";
-  import Square from "@lucide/svelte/icons/square";
 
   import { call } from "../api/client";
   import { toApiError } from "../api/errors";
@@ -22,7 +22,7 @@
   const HELD_DOWN: State[] = ["stopped", "disabled"];
   const CONTROLS = [
     { method: "server.start", label: "Start", icon: Play, unavailable: UP_OR_DISABLED },
-    { method: "server.stop", label: "Stop", icon: Square, unavailable: HELD_DOWN },
+    { method: "server.stop", label: "Stop", icon: CircleStop, unavailable: HELD_DOWN },
     { method: "server.restart", label: "Restart", icon: RotateCw, unavailable: HELD_DOWN },
   ] as const;
 

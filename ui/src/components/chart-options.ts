@@ -31,12 +31,12 @@ export function chartOptions({
     legend: { show: false },
     cursor: { y: false, drag: { x: false }, points: { show: false } },
     hooks: { setCursor: [(plot) => onHover(plot.cursor.idx ?? null)] },
-    scales: { y: { range: (_plot, _min, max) => [0, (max || 1) * 1.1] } },
+    scales: { x: { range: timeRange }, y: { range: (_plot, _min, max) => [0, (max || 1) * 1.1] } },
     axes: [
       { ...axis, size: 26, space: 64, grid: { show: false }, values: timeLabels },
       {
         ...axis,
-        size: kind === "bars" ? 40 : 54,
+        size: 50,
         space: 28,
         grid: { stroke: token("--border"), width: 1 },
         values: (_plot, ticks) => ticks.map(format),
@@ -45,6 +45,12 @@ export function chartOptions({
     ],
     series: [{}, ...colors.map(token).map(kind === "bars" ? bars : line)],
   };
+}
+
+/** Half a step more at each end, so that the outer bars show whole. */
+function timeRange(plot: uPlot, first: number, last: number): uPlot.Range.MinMax {
+  const halfStep = (last - first) / Math.max(1, plot.data[0].length - 1) / 2;
+  return [first - halfStep, last + halfStep];
 }
 
 function bars(fill: string): uPlot.Series {

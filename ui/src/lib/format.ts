@@ -4,6 +4,11 @@ const whole = new Intl.NumberFormat("en");
 const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const percentage = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 });
 const clock = new Intl.DateTimeFormat("en", { timeStyle: "medium", hourCycle: "h23" });
+const calendar = new Intl.DateTimeFormat("en", {
+  dateStyle: "medium",
+  timeStyle: "medium",
+  hourCycle: "h23",
+});
 
 export function count(value: number): string {
   return whole.format(value);
@@ -41,6 +46,10 @@ export function elapsed(ms: number): string {
 
 export function timeOfDay(epochMs: number): string {
   return clock.format(epochMs);
+}
+
+export function dateAndTime(epochMs: number): string {
+  return calendar.format(epochMs);
 }
 
 /** The daemon's messages start in lower case, to follow `error:`. A file name keeps its spelling. */

@@ -4,7 +4,7 @@
   import { VList, type VListHandle } from "virtua/svelte";
 
   import Button from "../../components/Button.svelte";
-  import { timeOfDay } from "../../lib/format";
+  import { dateAndTime, timeOfDay } from "../../lib/format";
   import type { LogLine } from "./log-lines";
 
   let { lines, label }: { lines: LogLine[]; label: string } = $props();
@@ -55,7 +55,7 @@
   >
     {#snippet children({ time, text, isRemark })}
       <div class="line mono">
-        <span class="time muted">{time === null ? "" : timeOfDay(time)}</span>
+        {#if time !== null}<span class="time muted" title={dateAndTime(time)}>{timeOfDay(time)}</span>{/if}
         <span class={["text", { remark: isRemark }]}>{text}</span>
       </div>
     {/snippet}
@@ -92,6 +92,7 @@
     white-space: nowrap;
   }
   .text {
+    grid-column: 2;
     white-space: pre-wrap;
     overflow-wrap: anywhere;
   }

@@ -110,4 +110,20 @@
   .bad {
     color: var(--danger);
   }
+
+  @media (max-width: 1100px) {
+    table {
+      font-size: var(--text-small);
+    }
+    thead .numeric {
+      white-space: normal;
+    }
+    .numeric:not(:last-child) {
+      padding-inline: var(--space-1);
+    }
+    th:first-child {
+      min-width: 112px;
+      padding-right: 0;
+    }
+  }
 </style>

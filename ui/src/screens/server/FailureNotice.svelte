@@ -2,7 +2,7 @@
   import type { Failure, ServerStatus } from "../../api/types";
   import Notice from "../../components/Notice.svelte";
   import Prose from "../../components/Prose.svelte";
-  import { elapsed, timeOfDay } from "../../lib/format";
+  import { dateAndTime, elapsed } from "../../lib/format";
   import { now } from "../../lib/now";
   import { isFailing } from "../../lib/server-labels";
   import { plainText } from "../../lib/terminal-text";
@@ -11,7 +11,7 @@
 
   const facts = $derived(
     [
-      `Last failure at ${timeOfDay(failure.at)}`,
+      `Last failure on ${dateAndTime(failure.at)}`,
       failure.exit_code !== null && `exit code ${failure.exit_code}`,
       failure.signal !== null && `signal ${failure.signal}`,
     ].filter(Boolean),
