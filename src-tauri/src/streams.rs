@@ -1,20 +1,24 @@
 //! The daemon's streams that the page has open, each relayed by a thread.
 
 use std::collections::HashMap;
-use std::io::BufReader;
+use std::io::{self, BufRead, BufReader};
 use std::sync::Arc;
 use std::thread;
+use std::time::Duration;
 
-use mcpdeck_api::{ApiError, Connection, Items};
+use mcpdeck_api::{ApiError, Connection, ErrorCode};
 use mcpdeck_protocol::Json;
 use parking_lot::Mutex;
 use serde::Serialize;
 use tauri::ipc::Channel;
 
+/// A channel queues without bound. With this pause a flood backs up to the daemon, which skips lines.
+const RELAY_PAUSE: Duration = Duration::from_millis(25);
+
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum StreamEvent {
-    Item(Json),
+    Items(Vec<Json>),
     End(Option<ApiError>),
 }
 
@@ -30,15 +34,15 @@ impl Streams {
     ) -> Result<(), ApiError> {
         let id = channel.id();
         self.0.lock().insert(id, None);
-        let items = Items::new(connect().inspect_err(|_| self.cancel(id))?);
+        let reader = connect().inspect_err(|_| self.cancel(id))?;
         match self.0.lock().get_mut(&id) {
-            Some(slot) => *slot = Some(items.connection()),
+            Some(slot) => *slot = Some(reader.get_ref().clone()),
             // The page went away meanwhile.
             None => return Ok(()),
         }
         let streams = self.clone();
         thread::spawn(move || {
-            relay(items, &channel);
+            relay(reader, &channel);
             streams.0.lock().remove(&id);
         });
         Ok(())
@@ -57,16 +61,35 @@ impl Streams {
     }
 }
 
-fn relay(mut items: Items<Json>, channel: &Channel<StreamEvent>) {
+fn relay(mut reader: BufReader<Connection>, channel: &Channel<StreamEvent>) {
     let error = loop {
-        match items.next().transpose() {
-            Ok(Some(item)) => {
-                if channel.send(StreamEvent::Item(item)).is_err() {
+        match next_items(&mut reader) {
+            Ok(items) if items.is_empty() => break None,
+            Ok(items) => {
+                if channel.send(StreamEvent::Items(items)).is_err() {
                     return;
                 }
+                thread::sleep(RELAY_PAUSE);
             }
-            end => break end.err(),
+            Err(error) => {
+                let message = format!("the connection to the mcpdeck daemon broke: {error}");
+                break Some(ApiError::new(ErrorCode::Unreachable, message));
+            }
         }
     };
     let _ = channel.send(StreamEvent::End(error));
+}
+
+/// Waits for one item, and adds those that have arrived with it. Empty at the end of the stream.
+fn next_items(reader: &mut BufReader<Connection>) -> io::Result<Vec<Json>> {
+    let mut items = Vec::new();
+    while items.is_empty() || reader.buffer().contains(&b'\n') {
+        let mut line = String::new();
+        reader.read_line(&mut line)?;
+        if !line.ends_with('\n') {
+            break;
+        }
+        items.push(Json::parse(line)?);
+    }
+    Ok(items)
 }

@@ -35,9 +35,9 @@ export function stream<S extends keyof Streams>(
     if (!isOver) listener.onEnd(error);
     isOver = true;
   };
-  const channel = new Channel<{ item: Streams[S]["item"] } | { end: ApiError | null }>((event) => {
+  const channel = new Channel<{ items: Streams[S]["item"][] } | { end: ApiError | null }>((event) => {
     if ("end" in event) end(event.end);
-    else if (!isOver) listener.onItem(event.item);
+    else if (!isOver) event.items.forEach((item) => listener.onItem(item));
   });
   const opened = command("open_stream", { method, params, channel }).then(() => {
     if (!isOver) listener.onOpen?.();
