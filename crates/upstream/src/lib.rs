@@ -13,6 +13,8 @@ pub mod lines;
 mod link;
 mod listen;
 mod negotiate;
+pub mod oauth;
+mod roots;
 mod stdio;
 mod upstream;
 
