@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::error::{Error, command, quotable};
 use super::grants::{self, Reason};
-use super::record::{Record, add_scopes};
+use super::record::{Access, Record, add_scopes};
 use super::server::Server;
 use super::settings::{Grant, Settings};
 use super::{Hooks, Status, Vault};
@@ -126,22 +126,22 @@ impl Authorizer {
     pub(super) async fn current_token(&self) -> Result<Option<String>, Error> {
         let stale = {
             let state = self.state.lock();
-            let (record, token) = (&state.record, state.record.token().map(str::to_owned));
-            match (self.status_of(&state), &record.access) {
-                (Status::Unasked, _) => return Ok(None),
-                (Status::LoginNeeded, _) => return Err(self.server.login_needed()),
-                // With no way to renew it, the server is the judge of whether it has expired.
-                (_, Some(access))
-                    if !state.is_unsaved && !(access.is_due() && self.server.can_renew(record)) =>
-                {
-                    return Ok(token);
-                }
-                _ => token,
+            let token = state.record.token().map(str::to_owned);
+            match self.status_of(&state) {
+                Status::Unasked => return Ok(None),
+                Status::LoginNeeded => return Err(self.server.login_needed()),
+                _ if token.is_none() || state.is_unsaved || self.is_due(&state.record) => token,
+                _ => return Ok(token),
             }
         };
         self.demand(Demand { stale, reason: Reason::Expiry, scopes: None }).await?;
         let token = self.state.lock().record.token().map(str::to_owned);
         token.map(Some).ok_or_else(|| self.server.login_needed())
+    }
+
+    /// With no way to renew a token, the server is the judge of whether it has expired.
+    fn is_due(&self, record: &Record) -> bool {
+        record.access.as_ref().is_some_and(Access::is_due) && self.server.can_renew(record)
     }
 
     async fn answer(&self, challenge: Challenge) -> Result<(), Error> {
@@ -191,8 +191,7 @@ impl Authorizer {
         let mut record = self.state.lock().record.clone();
         if let Some(access) = &record.access {
             let is_replaced = Some(&access.token) != demand.stale.as_ref();
-            let is_due = access.is_due() && self.server.can_renew(&record);
-            if is_replaced || (demand.reason == Reason::Expiry && !is_due) {
+            if is_replaced || (demand.reason == Reason::Expiry && !self.is_due(&record)) {
                 return Ok(());
             }
         }
