@@ -53,7 +53,8 @@ impl Client {
     ) -> Result<(T, BufReader<Connection>), ApiError> {
         let mut connection = self.connect()?;
         let request = Json::of(&WireRequest { method: method.to_owned(), params });
-        connection.write_all(&[request.as_bytes(), b"\n"].concat()).map_err(broken)?;
+        // A daemon that refuses a request early closes the connection, and its answer says more than the failed write.
+        let _ = connection.write_all(&request.to_line());
         let mut reader = BufReader::with_capacity(64 * 1024, connection);
         match read_line(&mut reader)?.ok_or_else(|| broken(io::ErrorKind::UnexpectedEof.into()))? {
             WireAnswer::Result(output) => Ok((output, reader)),

@@ -1,1 +1,31 @@
-fn main() {}
+//! `mcpdeck`: the command line, the stdio shim and the daemon, in one binary that links no GUI library.
+
+mod arguments;
+mod commands;
+mod output;
+mod prompt;
+mod shim;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use mcpdeck_api::ErrorCode;
+
+use crate::arguments::Arguments;
+use crate::output::Output;
+
+fn main() -> ExitCode {
+    // The daemon's helper processes are no commands, and start without a parser.
+    match std::env::args_os().nth(1).as_ref().and_then(|first| first.to_str()) {
+        #[cfg(unix)]
+        Some(mcpdeck_supervisor::KEEPER_SUBCOMMAND) => return mcpdeck_supervisor::run_keeper(),
+        Some(mcpdeck_secrets::HELPER_SUBCOMMAND) => return mcpdeck_secrets::run_helper(),
+        _ => {}
+    }
+    let Arguments { json, yes, command } = Arguments::parse();
+    let output = Output { json };
+    commands::run(command, output, yes).unwrap_or_else(|error| {
+        output.error(&error);
+        ExitCode::from(if matches!(error.code, ErrorCode::Invalid | ErrorCode::NotFound) { 2 } else { 1 })
+    })
+}

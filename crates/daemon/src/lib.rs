@@ -1,1 +1,13 @@
+//! The daemon: one for each user and `MCPDECK_HOME`. It wires the gateway to its files and its socket.
 
+mod bundled;
+mod config;
+mod control;
+mod daemon;
+mod launch;
+mod logging;
+mod socket;
+mod startup;
+
+pub use launch::launch;
+pub use startup::{Mode, run};

@@ -1,1 +1,36 @@
+//! The way of a call: from a door, through the host's era, to an instance of a server.
+//!
+//! ```text
+//! doors/   the host's transport: a local socket or HTTP
+//! host/    the host's era: handshakes, requests for input, subscriptions
+//! call/    era-free: the catalog or an instance, the time limit, the record
+//! server/  one server's instances, states and catalogs
+//! ```
+//! Each layer knows only those below it.
 
+mod call;
+mod concerns;
+mod doors;
+mod gateway;
+mod host;
+mod server;
+mod services;
+
+pub use doors::deck::{call_tool, list_tools};
+pub use doors::http::HttpDoor;
+pub use doors::stdio::serve_stream;
+pub use gateway::Gateway;
+pub use server::{HostContext, Server};
+pub use services::Services;
+
+/// 256 bits that nobody can guess, as text.
+fn random_token() -> String {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
+    hex::encode(bytes)
+}
+
+/// A name as it is typed in a command.
+fn shell_word(name: &str) -> std::borrow::Cow<'_, str> {
+    shlex::try_quote(name).unwrap_or(name.into())
+}

@@ -63,7 +63,7 @@ impl RpcError {
 
     pub fn too_large(what: &str, limit: usize) -> Self {
         Self::invalid_request(format!(
-            "{what} is larger than mcpdeck's limit of {limit} bytes. Raise `max_message` under [limits] in servers.toml."
+            "{what} is larger than mcpdeck's limit of {limit} bytes. Raise `max_message` under [limits] in servers.toml, then reconnect."
         ))
     }
 

@@ -52,14 +52,16 @@ impl Identity {
             .is_some_and(|value| value != Json::NULL && value.as_bytes() != b"false")
     }
 
-    /// The answer to a legacy host's `initialize`.
-    pub fn initialize_result(&self, revision: Revision, server_name: &str) -> Body {
+    /// The answer to a legacy host's `initialize`. With no `revision`, the server's own choice stands.
+    pub fn initialize_result(&self, revision: Option<Revision>, server_name: &str) -> Body {
         let mut result = Body::from(self.result.clone());
         if self.era() == Era::Modern {
             result.remove("supportedVersions");
             translate::strip_modern_fields(&mut result);
         }
-        result.set("protocolVersion", Json::of(&revision));
+        if let Some(revision) = revision {
+            result.set("protocolVersion", Json::of(&revision));
+        }
         result.set("capabilities", self.capabilities_in(Era::Legacy));
         let unnamed = || json!({ "name": server_name, "version": "unknown" }).into();
         result.with("serverInfo", self.info.clone().unwrap_or_else(unnamed))

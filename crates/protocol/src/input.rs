@@ -57,10 +57,7 @@ pub fn check_declared(request: &Request, caller: &Caller) -> Result<(), RpcError
 }
 
 /// The `input_required` result that asks a modern host these things.
-pub fn required_result<'a>(
-    requests: impl IntoIterator<Item = (&'a str, &'a Request)>,
-    state: Option<&str>,
-) -> Body {
+pub fn required_result<'a>(requests: impl IntoIterator<Item = (&'a str, &'a Request)>) -> Body {
     let mut entries = Object::new();
     for (key, request) in requests {
         let mut params = request.params.clone();
@@ -68,11 +65,7 @@ pub fn required_result<'a>(
         params.remove("task");
         entries.set(key, Object::new().with("method", request.method()).with("params", params.to_json()));
     }
-    let result = Body::new().with("resultType", "input_required").with(REQUESTS, entries);
-    match state {
-        Some(state) => result.with(STATE, state),
-        None => result,
-    }
+    Body::new().with("resultType", "input_required").with(REQUESTS, entries)
 }
 
 /// The requests in an `input_required` result, with their keys.

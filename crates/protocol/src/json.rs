@@ -36,6 +36,15 @@ impl Json {
         &self.0
     }
 
+    /// The text on one line, with a line end.
+    pub fn to_line(&self) -> Vec<u8> {
+        let mut line = Vec::with_capacity(self.0.len() + 1);
+        line.extend_from_slice(&self.0);
+        join_lines(&mut line);
+        line.push(b'\n');
+        line
+    }
+
     /// A copy that does not keep the whole message alive, for values that are stored.
     pub fn detached(&self) -> Self {
         Self(Bytes::copy_from_slice(&self.0))
@@ -98,6 +107,15 @@ impl Json {
 
     fn text(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(&self.0)
+    }
+}
+
+/// In valid JSON a raw line break is only ever white space.
+pub(crate) fn join_lines(text: &mut [u8]) {
+    let mut from = 0;
+    while let Some(offset) = memchr::memchr2(b'\n', b'\r', &text[from..]) {
+        from += offset;
+        text[from] = b' ';
     }
 }
 

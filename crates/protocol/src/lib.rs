@@ -17,6 +17,7 @@ mod json;
 mod message;
 pub mod names;
 mod revision;
+pub mod task;
 pub mod translate;
 
 pub use body::Body;

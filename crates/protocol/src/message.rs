@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use crate::body::Body;
 use crate::error::{RpcError, code};
-use crate::json::{Json, Object};
+use crate::json::{Json, Object, join_lines};
 use crate::names::{meta, method, notification};
 
 #[derive(Debug, Clone)]
@@ -145,12 +145,7 @@ impl Message {
         }
         let mut text = Vec::with_capacity(envelope.size() + body.size() + 1);
         envelope.write_with(&mut text, |name, out| name.is(key).then(|| body.write(out)).is_some());
-        // In valid JSON a raw line break is only ever white space.
-        let mut from = 0;
-        while let Some(offset) = memchr::memchr2(b'\n', b'\r', &text[from..]) {
-            from += offset;
-            text[from] = b' ';
-        }
+        join_lines(&mut text);
         text
     }
 
@@ -189,7 +184,9 @@ impl Request {
         match self.method() {
             method::CALL_TOOL | method::GET_PROMPT => Some("name"),
             method::READ_RESOURCE => Some("uri"),
-            method::GET_TASK | method::UPDATE_TASK | method::CANCEL_TASK => Some("taskId"),
+            method::GET_TASK | method::UPDATE_TASK | method::CANCEL_TASK | method::TASK_RESULT => {
+                Some("taskId")
+            }
             _ => None,
         }
     }

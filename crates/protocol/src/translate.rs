@@ -5,6 +5,7 @@ use crate::caller::Caller;
 use crate::content;
 use crate::error::code;
 use crate::identity::Identity;
+use crate::input;
 use crate::json::Json;
 use crate::message::{Outcome, Request, Response};
 use crate::names::{meta, method};
@@ -22,7 +23,9 @@ pub fn request(request: &mut Request, caller: &Caller, era: Era) {
             {
                 request.params.remove_meta(key);
             }
-            request.params.remove("task");
+            for key in ["task", input::RESPONSES] {
+                request.params.remove(key);
+            }
         }
         _ => {}
     }
@@ -53,6 +56,8 @@ pub fn response(response: &mut Response, method: &str, server: &Identity, host: 
         Outcome::Result(result) => {
             match (server.era(), host.era()) {
                 (Era::Legacy, Era::Modern) => add_result_fields(result, method, server),
+                // A request for input is no answer yet: the bridge must still read it.
+                (Era::Modern, Era::Legacy) if input::is_required(result) => return,
                 (Era::Modern, Era::Legacy) => strip_modern_fields(result),
                 _ => {}
             }
@@ -96,9 +101,11 @@ fn is_cacheable(method: &str) -> bool {
 }
 
 /// The code that stands for `code` in `era`, where the two differ.
-pub fn error_code_in(era: Era, code: i64, method: &str) -> Option<i64> {
+fn error_code_in(era: Era, code: i64, method: &str) -> Option<i64> {
     match (era, code) {
         (Era::Modern, code::RESOURCE_NOT_FOUND) => Some(code::INVALID_PARAMS),
+        // It becomes `input_required`; see [`crate::input::url_elicitations`].
+        (Era::Modern, code::URL_ELICITATION_REQUIRED) => None,
         // The modern era reserves this range, where a legacy server was free to invent codes.
         (Era::Modern, -32099..=-32020) => Some(code::INTERNAL),
         (Era::Legacy, code::INVALID_PARAMS) if method == method::READ_RESOURCE => {

@@ -22,7 +22,7 @@ use unix as platform;
 use windows as platform;
 
 pub use backoff::Backoff;
-pub use logs::{Log, LogLimits, Logs, Tail};
+pub use logs::{Log, LogLimits, Logs, Tail, remark_line};
 pub use platform::own_binary;
 pub use process::{Exit, Launch, Pipes, Process, SpawnError};
 #[cfg(unix)]

@@ -123,9 +123,13 @@ impl Process {
         self.exit.clone().wait_for(Option::is_some).await.ok().and_then(|exit| *exit).unwrap_or_default()
     }
 
-    /// Ends the tree and waits until it is gone. The caller closes stdin first.
-    pub async fn stop(&self) {
+    /// Begins to end the tree. The caller closes stdin first.
+    pub fn stop(&self) {
         self.stop.cancel();
+    }
+
+    /// Waits until the whole tree is gone.
+    pub async fn gone(&self) {
         let _ = self.exit.clone().wait_for(|_| false).await;
     }
 }

@@ -9,6 +9,8 @@ pub enum Shelf {
     Eras,
     /// By server, launch and capabilities: its handshake and lists.
     Catalogs,
+    /// By server: what its status shows before it has run again.
+    Summaries,
     /// By server and warning id.
     Warnings,
     /// By server: `stop` holds it down.
@@ -24,6 +26,7 @@ impl Shelf {
         match self {
             Self::Eras => "eras",
             Self::Catalogs => "catalogs",
+            Self::Summaries => "summaries",
             Self::Warnings => "warnings",
             Self::Stopped => "stopped",
             Self::SecretKeys => "secret-keys",

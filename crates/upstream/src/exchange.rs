@@ -30,6 +30,8 @@ pub struct Origin {
     events: mpsc::Sender<Box<Event>>,
     parked: AtomicBool,
     lagging: AtomicBool,
+    was_asked: AtomicBool,
+    has_had_events: AtomicBool,
     cancellation: Mutex<Option<Notification>>,
 }
 
@@ -42,8 +44,20 @@ pub enum Event {
 impl Origin {
     pub fn new(caller: Arc<Caller>, owner: Owner) -> (Arc<Self>, mpsc::Receiver<Box<Event>>) {
         let (events, receiver) = mpsc::channel(QUEUED_EVENTS);
-        let (parked, lagging, cancellation) = Default::default();
-        (Arc::new(Self { caller, owner, events, parked, lagging, cancellation }), receiver)
+        let (parked, lagging, was_asked, has_had_events, cancellation) = Default::default();
+        (
+            Arc::new(Self {
+                caller,
+                owner,
+                events,
+                parked,
+                lagging,
+                was_asked,
+                has_had_events,
+                cancellation,
+            }),
+            receiver,
+        )
     }
 
     /// For a call of our own, whose events nobody reads.
@@ -69,7 +83,18 @@ impl Origin {
         self.parked.load(Ordering::Relaxed)
     }
 
+    /// Whether the server has asked for input in this call.
+    pub fn was_asked(&self) -> bool {
+        self.was_asked.load(Ordering::Relaxed)
+    }
+
+    pub fn has_had_events(&self) -> bool {
+        self.has_had_events.load(Ordering::Relaxed)
+    }
+
     pub async fn emit(&self, event: Event) {
+        self.has_had_events.store(true, Ordering::Relaxed);
+        self.was_asked.fetch_or(matches!(event, Event::Input(_)), Ordering::Relaxed);
         let is_slow = self.is_parked() || self.lagging.load(Ordering::Relaxed);
         let sent = match self.events.try_send(Box::new(event)) {
             Err(mpsc::error::TrySendError::Full(event)) if !is_slow => {

@@ -142,7 +142,7 @@ impl Peer {
     }
 
     /// Finds a host for a request that no call carries, now or with that host's next call.
-    pub(crate) fn hold(&self, input: InputRequest) {
+    fn hold(&self, input: InputRequest) {
         // Servers ask for roots as they start. Any other question would surprise whoever calls next.
         if !self.options.exclusive && input.request.method() != method::LIST_ROOTS {
             return input
@@ -157,23 +157,23 @@ impl Peer {
 
     /// Whatever becomes of the returned request, the server gets one answer, unless it withdraws.
     fn await_answer_to(self: &Arc<Self>, request: Request) -> InputRequest {
-        let (id, wants_roots) = (request.id.detached(), request.method() == method::LIST_ROOTS);
+        let id = request.id.detached();
+        let roots = (request.method() == method::LIST_ROOTS).then(|| self.roots.ask()).flatten();
         let (input, answer) = InputRequest::new(request);
         let (peer, key) = (Arc::clone(self), id.canonical());
         let mut state = self.state.lock();
-        state.lacks_roots |= wants_roots;
         let waiter = self.spawn(async move {
             let answer = answer.await;
-            {
-                let mut state = peer.state.lock();
-                state.asked.remove(&id.canonical());
-                state.lacks_roots &= !(wants_roots && answer.is_ok());
-            }
+            peer.state.lock().asked.remove(&id.canonical());
+            let roots = roots.filter(|_| answer.is_ok());
             let mut response = answer.unwrap_or_else(|_| {
                 Response::error(Json::NULL, &RpcError::internal("The host did not answer"))
             });
             response.id = id;
-            peer.send(response.into()).await
+            let _ = peer.send(response.into()).await;
+            if let Some(roots) = roots {
+                roots.answered();
+            }
         });
         if let Some(same_id) = state.asked.insert(key, waiter) {
             same_id.abort();
@@ -181,10 +181,21 @@ impl Peer {
         input
     }
 
+    /// The requests that waited for a call, if this one can only be their owner's.
+    pub(crate) fn take_waiting(&self) -> Vec<InputRequest> {
+        let mut state = self.state.lock();
+        if state.waiting.is_empty()
+            || (!self.options.exclusive && state.calls.values().any(Pending::is_of_a_host))
+        {
+            return Vec::new();
+        }
+        state.waiting.drain(..).filter(|input| !input.is_withdrawn()).collect()
+    }
+
     /// The oldest suitable call of the one host that can be meant.
     fn addressee(&self, via: Option<u64>, is_suitable: impl Fn(&Pending) -> bool) -> Addressee {
         let state = self.state.lock();
-        let of_a_host = |call: &&Pending| call.origin.owner != Owner::Deck && !call.is_listen;
+        let of_a_host = |call: &&Pending| call.is_of_a_host();
         let mut candidates: Vec<&Pending> = match via {
             Some(id) => state.calls.get(&id).into_iter().filter(of_a_host).collect(),
             None => state.calls.values().filter(of_a_host).collect(),
@@ -208,6 +219,12 @@ impl Peer {
         }
         let call = candidates.into_iter().find(|call| is_suitable(call));
         call.map_or(Addressee::NoCall, |call| Addressee::Call(Arc::clone(&call.origin)))
+    }
+}
+
+impl Pending {
+    fn is_of_a_host(&self) -> bool {
+        self.origin.owner != Owner::Deck && !self.is_listen
     }
 }
 

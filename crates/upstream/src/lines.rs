@@ -81,7 +81,15 @@ impl Outbox {
 
     /// Waits for room, in turn. False if the reader is gone.
     pub async fn send(&self, message: impl Into<Message>) -> bool {
-        let line = message.into().into_line();
+        self.send_line(message.into().into_line()).await
+    }
+
+    pub async fn send_batch(&self, messages: impl IntoIterator<Item = Message>) -> bool {
+        let texts: Vec<Vec<u8>> = messages.into_iter().map(Message::encode).collect();
+        self.send_line([b"[", texts.join(&b',').as_slice(), b"]\n"].concat()).await
+    }
+
+    async fn send_line(&self, line: Vec<u8>) -> bool {
         let Ok(share) = Arc::clone(&self.for_sending).acquire_many_owned(share_of(&line)).await else {
             return false;
         };
@@ -109,6 +117,11 @@ impl OutboxReader {
     /// The next message with its line end, until every [`Outbox`] is dropped.
     pub async fn next(&mut self) -> Option<Vec<u8>> {
         Some(self.0.recv().await?.0)
+    }
+
+    /// The next message, if one is waiting.
+    pub fn try_next(&mut self) -> Option<Vec<u8>> {
+        Some(self.0.try_recv().ok()?.0)
     }
 
     /// Writes until every [`Outbox`] is dropped.

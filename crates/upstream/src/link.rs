@@ -18,6 +18,7 @@ use crate::exchange::{Fault, InputRequest, Observer, Origin};
 use crate::http::{Http, HttpTarget};
 use crate::lines::Outbox;
 use crate::listen::Watchers;
+use crate::roots::Roots;
 use crate::stdio;
 
 const REFUSAL_PATIENCE: Duration = Duration::from_secs(1);
@@ -41,6 +42,7 @@ pub(crate) struct Peer {
     pub transport: Transport,
     pub options: LinkOptions,
     pub state: Mutex<State>,
+    pub roots: Roots,
     pub closed: CancellationToken,
 }
 
@@ -53,8 +55,6 @@ pub(crate) struct State {
     pub asked: HashMap<Json, AbortHandle>,
     /// Requests that came outside any call, for the next call that can carry them.
     pub waiting: Vec<InputRequest>,
-    /// The server asked for roots and never got them.
-    pub lacks_roots: bool,
     pub watchers: Watchers,
     fault: Option<Fault>,
 }
@@ -92,13 +92,24 @@ impl Link {
     }
 
     fn new(transport: Transport, options: LinkOptions) -> Self {
-        Self(Arc::new(Peer { transport, options, state: Mutex::default(), closed: CancellationToken::new() }))
+        Self(Arc::new(Peer {
+            transport,
+            options,
+            state: Mutex::default(),
+            roots: Roots::default(),
+            closed: CancellationToken::new(),
+        }))
     }
 
     /// Waits until the transport has ended, and says why.
     pub async fn closed(&self) -> Fault {
         self.0.closed.cancelled().await;
         self.0.fault()
+    }
+
+    /// False from the moment that it takes no more calls.
+    pub fn is_open(&self) -> bool {
+        self.0.state.lock().fault.is_none()
     }
 
     /// Fails the calls in flight, and closes stdin or ends the session.

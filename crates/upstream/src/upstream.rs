@@ -1,18 +1,21 @@
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use mcpdeck_protocol::names::{ListKind, method, notification};
 use mcpdeck_protocol::{
     Body, Caller, Era, Identity, Json, LogLevel, Notification, Outcome, Request, Response, RpcError, code,
-    translate,
+    input, translate,
 };
 use parking_lot::Mutex;
+use tokio::time::timeout;
 
-use crate::exchange::{Fault, InputRequest, Origin};
+use crate::exchange::{Event, Fault, InputRequest, Origin};
 use crate::link::{Link, Peer};
 use crate::listen;
 
 const MAX_LIST_PAGES: usize = 1000;
+const SET_LEVEL_PATIENCE: Duration = Duration::from_secs(2);
 
 /// A server whose era is known. Requests go in and answers come out in the caller's era.
 pub struct Upstream {
@@ -58,6 +61,9 @@ impl Upstream {
             }
             Era::Legacy => {
                 self.apply_log_level(&origin.caller).await;
+                if input::can_carry(&method) {
+                    self.ask_open_questions(origin).await;
+                }
                 self.peer().request(request, origin).await?
             }
             Era::Modern if self.peer().http().is_some() => {
@@ -90,7 +96,8 @@ impl Upstream {
             }
             *level = Some(wanted);
         }
-        let _ = self.ask(method::SET_LEVEL, Body::new().with("level", Json::of(&wanted))).await;
+        let setting = self.ask(method::SET_LEVEL, Body::new().with("level", Json::of(&wanted)));
+        let _ = Box::pin(timeout(SET_LEVEL_PATIENCE, setting)).await;
     }
 
     /// Whether the server answers at all.
@@ -136,29 +143,23 @@ impl Upstream {
         }
     }
 
-    /// Whether the server has asked, or may ask again, for something that the next call should carry.
-    pub fn has_open_questions(&self) -> bool {
-        let state = self.peer().state.lock();
-        !state.waiting.is_empty() || (state.lacks_roots && state.asked.is_empty())
+    /// The requests that came outside any call and have found no host yet.
+    pub fn take_open_questions(&self) -> Vec<InputRequest> {
+        self.peer().take_waiting()
     }
 
-    /// The requests that came outside any call. A server that gave up asking for roots is prompted to ask again.
-    pub async fn take_open_questions(&self) -> Vec<InputRequest> {
-        let gave_up = {
-            let mut state = self.peer().state.lock();
-            state.asked.is_empty() && std::mem::take(&mut state.lacks_roots)
-        };
-        if gave_up {
+    /// Lets a call carry the server's open questions, and holds it back until the server has its roots.
+    async fn ask_open_questions(&self, origin: &Origin) {
+        if origin.caller.era() == Era::Modern && self.peer().roots.take_missing() {
             self.notify(Notification::new(notification::ROOTS_CHANGED, Body::new())).await;
-            let _ = self.check_alive().await;
+            let _ = Box::pin(self.check_alive()).await;
         }
-        let waiting = std::mem::take(&mut self.peer().state.lock().waiting);
-        waiting.into_iter().filter(|input| !input.is_withdrawn()).collect()
-    }
-
-    /// Takes back a request that its call could not carry after all.
-    pub fn hold(&self, input: InputRequest) {
-        self.peer().hold(input);
+        let mut carries_roots = false;
+        for input in self.take_open_questions() {
+            carries_roots |= input.request.method() == method::LIST_ROOTS;
+            origin.emit(Event::Input(input)).await;
+        }
+        self.peer().roots.settled(carries_roots && origin.caller.era() == Era::Modern).await;
     }
 
     /// Sends a request of our own. The answer stays in the server's era.

@@ -12,6 +12,7 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 use self::files::Files;
 pub use self::files::LogLimits;
 
+const REMARK_PREFIX: &str = "[mcpdeck] ";
 const QUEUED_JOBS: usize = 1024;
 const BATCHES_PER_FOLLOWER: usize = 64;
 const LONGEST_REMARK: usize = 8 * 1024;
@@ -83,7 +84,7 @@ impl Log {
         } else {
             kept.len()
         };
-        let text = [b"[mcpdeck] ", &kept.as_bytes()[..end]].concat();
+        let text = [REMARK_PREFIX.as_bytes(), &kept.as_bytes()[..end]].concat();
         let _ = self.logs.jobs.try_send(Job::Write { path: Arc::clone(&self.path), text, written: None });
     }
 
@@ -102,6 +103,15 @@ impl Log {
     }
 }
 
+/// A line like those of [`Log::remark`], for a reader of the log and not for its file.
+pub fn remark_line(text: &str) -> String {
+    [&stamp(), REMARK_PREFIX, text].concat()
+}
+
+fn stamp() -> String {
+    format!("{:.3} ", jiff::Timestamp::now())
+}
+
 fn work(mut queue: mpsc::Receiver<Job>, mut files: Files, redactor: &Redactor) {
     let mut followers: HashMap<Arc<Path>, broadcast::Sender<Arc<[String]>>> = HashMap::new();
     while let Some(job) = queue.blocking_recv() {
@@ -115,7 +125,7 @@ fn work(mut queue: mpsc::Receiver<Job>, mut files: Files, redactor: &Redactor) {
                     .filter(|line| !line.trim().is_empty())
                     .map(str::to_owned)
                     .collect();
-                let now = format!("{:.3} ", jiff::Timestamp::now());
+                let now = stamp();
                 let stamped: Arc<[String]> = lines.iter().map(|line| [now.as_str(), line].concat()).collect();
                 files.append(&path, &stamped);
                 if followers.get(&path).is_some_and(|follower| follower.send(stamped).is_err()) {

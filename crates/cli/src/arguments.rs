@@ -1,0 +1,180 @@
+//! The command line, and its `--help`.
+
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Runs all your local MCP servers for all your hosts.
+///
+/// Define a server once; mcpdeck supervises it, keeps its secrets in the keychain, and shows its calls,
+/// log and warnings. Any command starts the daemon if it is not running.
+#[derive(Parser)]
+#[command(
+    name = "mcpdeck",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  mcpdeck add notes --bundled
+  mcpdeck add files -- npx -y @modelcontextprotocol/server-filesystem ~/code
+  mcpdeck call files list_allowed_directories
+
+Exit status: 0 done, 1 the thing asked for failed, 2 wrong usage or input.
+MCPDECK_HOME=DIR keeps all files in DIR, with a daemon and keychain entries of its own."
+)]
+pub struct Arguments {
+    /// Print JSON, for programs
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    /// Do not ask before removing something
+    #[arg(long, short, global = true, help_heading = "Global options")]
+    pub yes: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add a server to servers.toml
+    Add(Box<Add>),
+    /// Remove a server from servers.toml; its secrets, log and metrics stay
+    Remove(Name),
+    /// Start a server and keep it up
+    Start(Name),
+    /// End all of a server's processes, and hold it down until `start`
+    Stop(Name),
+    /// Replace a server's processes; its hosts stay connected
+    Restart(Name),
+    /// Show each server's state
+    Status,
+    /// Show what a server wrote to stderr
+    Logs {
+        name: String,
+        /// Go on showing new lines
+        #[arg(short, long)]
+        follow: bool,
+        /// How many of the last lines to show
+        #[arg(short = 'n', long, default_value_t = 200)]
+        lines: usize,
+    },
+    /// Serve a server on stdin and stdout: the command that hosts run
+    Connect(Name),
+    /// Show a server's HTTP endpoint and the header that it needs
+    Url {
+        name: String,
+        /// Replace the endpoint's token; the old one stops working
+        #[arg(long)]
+        rotate: bool,
+    },
+    /// List a server's tools
+    Tools(Name),
+    /// Call a tool; exits with 1 if the tool reports an error
+    Call {
+        name: String,
+        tool: String,
+        /// The arguments as a JSON object, or `-` to read them from stdin
+        #[arg(value_name = "JSON", default_value = "{}")]
+        arguments: String,
+    },
+    /// Show calls, latency and errors for each tool
+    Metrics {
+        /// Only this server
+        name: Option<String>,
+        /// How far back to look, such as 15m, 24h or 7d
+        #[arg(long, default_value = "24h", value_parser = humantime::parse_duration)]
+        since: Duration,
+    },
+    /// Show deprecated features and other troubles, with evidence and what to do
+    Warnings {
+        /// Only this server
+        name: Option<String>,
+    },
+    /// Keep values in the OS keychain, for use as ${secret:KEY}
+    #[command(subcommand)]
+    Secret(Secret),
+    /// Run, start or stop the background process that owns all servers
+    #[command(subcommand)]
+    Daemon(Daemon),
+}
+
+#[derive(Args)]
+pub struct Name {
+    /// The server's name
+    pub name: String,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  mcpdeck add time -- uvx mcp-server-time
+  mcpdeck add github --secret GITHUB_TOKEN -- npx -y some-server
+  mcpdeck add api --url 'http://127.0.0.1:${port}/mcp' -- python server.py --port '${port}'
+  mcpdeck add docs --url https://example.com/mcp --header 'Authorization: Bearer ${secret:docs}'
+
+Values may hold ${secret:KEY}, ${env:NAME}, ${env:NAME:-default} and ${port}; quote them for your shell.")]
+pub struct Add {
+    /// The name by which hosts and commands know the server
+    pub name: String,
+    /// Set an environment variable
+    #[arg(long, value_name = "K=V")]
+    pub env: Vec<String>,
+    /// Set the variable K from the keychain; its value comes from a prompt or a line of stdin
+    #[arg(long, value_name = "K")]
+    pub secret: Vec<String>,
+    /// The working directory [default: the host's own]
+    #[arg(long, value_name = "DIR")]
+    pub cwd: Option<String>,
+    /// Whether each host gets a process of its own [default: per-connection]
+    #[arg(long)]
+    pub isolation: Option<Isolation>,
+    /// The address of a remote server, or with a command that of a local HTTP server
+    #[arg(long)]
+    pub url: Option<String>,
+    /// Send a header to the URL
+    #[arg(long, value_name = "K: V")]
+    pub header: Vec<String>,
+    /// Add the server of this name that comes with mcpdeck (notes)
+    #[arg(long, conflicts_with_all = ["url", "command"])]
+    pub bundled: bool,
+    /// The program and its arguments
+    #[arg(last = true, value_name = "COMMAND", required_unless_present_any = ["url", "bundled"])]
+    pub command: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Isolation {
+    /// Each host connection has its own process, as it would without mcpdeck
+    PerConnection,
+    /// One process serves everyone
+    Shared,
+}
+
+#[derive(Subcommand)]
+pub enum Secret {
+    /// Store a value from a prompt or stdin, and restart the servers that use it
+    Set { key: String },
+    /// List the keys and who uses them; values are never shown
+    List,
+    /// Delete a value from the keychain
+    Remove { key: String },
+}
+
+#[derive(Subcommand)]
+pub enum Daemon {
+    /// Run in the foreground, and log to stderr as well
+    Run {
+        #[arg(long, hide = true)]
+        detached: bool,
+    },
+    /// Start in the background, unless it is running
+    Start,
+    /// End all servers, then the daemon
+    Stop,
+    /// Say whether it is running
+    Status,
+    #[command(name = mcpdeck_api::LAUNCH_SUBCOMMAND, hide = true)]
+    Launch {
+        #[arg(long)]
+        for_host: bool,
+    },
+}

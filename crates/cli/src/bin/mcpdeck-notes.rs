@@ -1,0 +1,5 @@
+//! The bundled notes server. It is a binary of this package so that installing mcpdeck brings it.
+
+fn main() -> std::process::ExitCode {
+    mcpdeck_notes::main()
+}

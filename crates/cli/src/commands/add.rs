@@ -1,0 +1,141 @@
+use std::path::{self, Path};
+
+use mcpdeck_api::*;
+use mcpdeck_config::{Isolation, ServerDefinition, placeholder};
+use mcpdeck_secrets::names_a_credential;
+use serde_json::json;
+
+use super::Context;
+use crate::arguments::{self, Add};
+use crate::output::remark;
+use crate::prompt;
+
+pub fn run(context: &Context, arguments: Add) -> Result<(), ApiError> {
+    let (client, name) = (&context.client, arguments.name.clone());
+    let mut definition = definition_of(context, &arguments)?;
+    let secrets = plan_secrets(context, &arguments)?;
+    for (variable, secret) in arguments.secret.iter().zip(&secrets) {
+        definition.env.insert(variable.clone(), placeholder::secret(&secret.key));
+    }
+    let written_out = definition
+        .env
+        .iter()
+        .chain(&definition.headers)
+        .find(|(name, value)| names_a_credential(name) && !value.contains("${"));
+    let written_out = written_out.map(|(name, _)| name.clone());
+
+    // The definition goes first, so that one that is refused stores nothing in the keychain.
+    let status = client.call(&AddServer { name: name.clone(), definition })?;
+    for secret in secrets.into_iter().filter(|secret| !secret.value.is_empty()) {
+        if let Err(error) = client.call(&secret) {
+            client.call(&RemoveServer { name })?;
+            return Err(error);
+        }
+    }
+    for missing in client
+        .call(&ListSecrets {})?
+        .secrets
+        .iter()
+        .filter(|secret| !secret.stored && secret.used_by.contains(&name))
+    {
+        remark(
+            "note",
+            &format!("the secret {0} has no value yet; run `mcpdeck secret set {0}`", missing.key),
+        );
+    }
+    if let Some(variable) = written_out {
+        remark(
+            "note",
+            &format!(
+                "{variable} now stands in servers.toml as plain text; ${{secret:KEY}} would keep it in the keychain"
+            ),
+        );
+    }
+    let entry = client.call(&GetHostEntry { name: name.clone() })?;
+    context.output.report(&status, |_| {
+        let mut entry = json!(entry);
+        entry.as_object_mut().into_iter().for_each(|entry| entry.retain(|_, value| *value != json!({})));
+        format!(
+            "Added {name}. It starts when it is first needed. A host reaches it with this entry:\n\n{:#}",
+            json!({ "mcpServers": { &name: entry } })
+        )
+    });
+    Ok(())
+}
+
+fn definition_of(context: &Context, arguments: &Add) -> Result<ServerDefinition, ApiError> {
+    let mut definition =
+        if arguments.bundled { bundled(context, &arguments.name)? } else { ServerDefinition::default() };
+    if let Some((command, args)) = arguments.command.split_first() {
+        // A server runs in its host's directory, where `./server` would mean something else than it does here.
+        let is_path = Path::new(command).components().count() > 1 && arguments.cwd.is_none();
+        definition.command = Some(if is_path { absolute(command)? } else { command.clone() });
+        definition.args = args.to_vec();
+    }
+    definition.cwd = arguments.cwd.as_deref().map(absolute).transpose()?;
+    definition.url = arguments.url.clone();
+    definition.isolation = match arguments.isolation {
+        Some(arguments::Isolation::Shared) => Isolation::Shared,
+        Some(arguments::Isolation::PerConnection) => Isolation::PerConnection,
+        None => definition.isolation,
+    };
+    // A value may be a credential, so the errors do not repeat it.
+    for pair in &arguments.env {
+        let (name, value) =
+            pair.split_once('=').ok_or_else(|| ApiError::invalid("--env takes NAME=VALUE"))?;
+        definition.env.insert(name.to_owned(), value.to_owned());
+    }
+    for pair in &arguments.header {
+        let (name, value) =
+            pair.split_once(':').ok_or_else(|| ApiError::invalid("--header takes 'Name: value'"))?;
+        definition.headers.insert(name.trim().to_owned(), value.trim().to_owned());
+    }
+    let is_local_file =
+        |arg: &&String| !arg.starts_with('-') && Path::new(arg).is_relative() && Path::new(arg).is_file();
+    if let Some(file) = definition.args.iter().find(is_local_file).filter(|_| definition.cwd.is_none()) {
+        remark(
+            "note",
+            &format!(
+                "{file} will be looked for in each host's own directory; give its full path, or --cwd ."
+            ),
+        );
+    }
+    Ok(definition)
+}
+
+fn bundled(context: &Context, name: &str) -> Result<ServerDefinition, ApiError> {
+    let servers = context.client.call(&ListBundled {})?.servers;
+    let names: Vec<&str> = servers.iter().map(|server| server.name.as_str()).collect();
+    let unknown = ApiError::invalid(format!("no bundled server is named {name:?}"))
+        .with_hint(format!("there is: {}", names.join(", ")));
+    servers.into_iter().find(|server| server.name == name).map(|server| server.definition).ok_or(unknown)
+}
+
+/// A path that starts with `~` or a placeholder gets its meaning later.
+fn absolute(path: &str) -> Result<String, ApiError> {
+    if path.starts_with(['~', '$']) || Path::new(path).is_absolute() {
+        return Ok(path.to_owned());
+    }
+    Ok(path::absolute(path).map_err(ApiError::invalid)?.display().to_string())
+}
+
+/// Each variable's key in the keychain is its own name, unless a new value would overwrite another one.
+fn plan_secrets(context: &Context, arguments: &Add) -> Result<Vec<SetSecret>, ApiError> {
+    for variable in &arguments.secret {
+        placeholder::check_secret_key(variable).map_err(|_| {
+            ApiError::invalid("--secret takes only the variable's name")
+                .with_hint("its value is asked for, or read from stdin")
+        })?;
+    }
+    let known = context.client.call(&ListSecrets {})?.secrets;
+    let is_taken = |key: &String| known.iter().any(|secret| secret.key == *key && secret.stored);
+    let plan = |(variable, value): (&String, String)| {
+        let mut keys =
+            std::iter::once(variable.clone()).chain((2..).map(|number| format!("{variable}-{number}")));
+        SetSecret {
+            key: keys.find(|key| value.is_empty() || !is_taken(key)).expect("the numbers do not end"),
+            value,
+        }
+    };
+    Ok(arguments.secret.iter().zip(prompt::secrets(&arguments.secret)?).map(plan).collect())
+}

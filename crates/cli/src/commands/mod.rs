@@ -1,0 +1,72 @@
+//! Each command is a request to the daemon and a way to show its answer.
+
+mod add;
+mod daemon;
+mod metrics;
+mod secret;
+mod status;
+mod tools;
+mod warnings;
+
+use std::process::ExitCode;
+
+use mcpdeck_api::*;
+use mcpdeck_config::Paths;
+use serde_json::json;
+
+use crate::arguments::{Command, Name};
+use crate::output::Output;
+use crate::{prompt, shim};
+
+pub struct Context {
+    client: Client,
+    output: Output,
+    yes: bool,
+}
+
+pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiError> {
+    let starter = if matches!(command, Command::Connect(_)) { Starter::Host } else { Starter::User };
+    let executable = std::env::current_exe().map_err(ApiError::failed)?;
+    let context = Context {
+        client: Client::new(Paths::from_env().map_err(ApiError::failed)?, executable, starter),
+        output,
+        yes,
+    };
+    let client = &context.client;
+    match command {
+        Command::Add(arguments) => add::run(&context, *arguments)?,
+        Command::Remove(Name { name }) => {
+            client.call(&GetDefinition { name: name.clone() })?;
+            prompt::confirm(&format!("Remove the server {name:?}?"), yes)?;
+            client.call(&RemoveServer { name: name.clone() })?;
+            output.report(&json!({ "removed": name }), |_| format!("Removed {name}."));
+        }
+        Command::Start(Name { name }) => status::after_order(&context, &StartServer { name })?,
+        Command::Stop(Name { name }) => status::after_order(&context, &StopServer { name })?,
+        Command::Restart(Name { name }) => status::after_order(&context, &RestartServer { name })?,
+        Command::Status => status::run(&context)?,
+        Command::Logs { name, follow, lines } => {
+            for batch in client.stream(&ReadLogs { name, lines, follow })? {
+                output.report(&batch?, |batch| {
+                    anstream::adapter::strip_str(&batch.lines.join("\n")).to_string()
+                });
+            }
+        }
+        Command::Connect(Name { name }) => shim::run(context.client, name)?,
+        Command::Url { name, rotate } => {
+            output.report(&client.call(&GetEndpoint { name, rotate })?, |endpoint| {
+                endpoint
+                    .headers
+                    .iter()
+                    .fold(endpoint.url.clone(), |text, (name, value)| format!("{text}\n{name}: {value}"))
+            })
+        }
+        Command::Tools(Name { name }) => tools::list(&context, name)?,
+        Command::Call { name, tool, arguments } => return tools::call(&context, name, tool, arguments),
+        Command::Metrics { name, since } => metrics::run(&context, name, since)?,
+        Command::Warnings { name } => warnings::run(&context, name)?,
+        Command::Secret(command) => secret::run(&context, command)?,
+        Command::Daemon(command) => daemon::run(&context, command)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

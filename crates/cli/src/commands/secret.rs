@@ -1,0 +1,41 @@
+use mcpdeck_api::*;
+use mcpdeck_config::placeholder;
+use serde_json::json;
+
+use super::Context;
+use crate::arguments::Secret;
+use crate::output::table;
+use crate::prompt;
+
+pub fn run(Context { client, output, yes }: &Context, command: Secret) -> Result<(), ApiError> {
+    match command {
+        Secret::Set { key } => {
+            placeholder::check_secret_key(&key).map_err(ApiError::invalid)?;
+            let value = prompt::secrets(std::slice::from_ref(&key))?.remove(0);
+            client.call(&SetSecret { key: key.clone(), value })?;
+            output.report(&json!({ "stored": key }), |_| {
+                format!("Stored. Use it as {}.", placeholder::secret(&key))
+            });
+        }
+        Secret::List => output.report(&client.call(&ListSecrets {})?, |Secrets { secrets }| {
+            let row = |secret: &SecretInfo| {
+                [
+                    secret.key.clone(),
+                    if secret.stored { "stored" } else { "missing" }.to_owned(),
+                    secret.used_by.join(", "),
+                ]
+            };
+            if secrets.is_empty() {
+                "No secrets. `mcpdeck secret set KEY` stores one.".to_owned()
+            } else {
+                table(["KEY", "VALUE", "USED BY"], secrets.iter().map(row))
+            }
+        }),
+        Secret::Remove { key } => {
+            prompt::confirm(&format!("Delete the secret {key:?} from the keychain?"), *yes)?;
+            client.call(&RemoveSecret { key: key.clone() })?;
+            output.report(&json!({ "removed": key }), |_| format!("Removed {key}."));
+        }
+    }
+    Ok(())
+}

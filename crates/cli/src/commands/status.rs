@@ -1,0 +1,62 @@
+use mcpdeck_api::*;
+
+use super::Context;
+use crate::output::{remark, table};
+
+pub fn run(context: &Context) -> Result<(), ApiError> {
+    let status = context.client.call(&GetStatus {})?;
+    context.output.report(&status, |status| {
+        if status.servers.is_empty() {
+            return "No servers yet. Try `mcpdeck add notes --bundled`, or see `mcpdeck add --help`."
+                .to_owned();
+        }
+        let header = ["NAME", "STATE", "ERA", "PIDS", "HOSTS", "TOOLS", "WARNINGS", "RUNS"];
+        let failures: String = status.servers.iter().filter_map(failure_of).collect();
+        table(header, status.servers.iter().map(row)) + &failures
+    });
+    if let Some(error) = &status.config_error {
+        remark("warning", &format!("{error}\nThe last good config stays in force."));
+    }
+    status.problems.iter().for_each(|problem| remark("warning", problem));
+    Ok(())
+}
+
+/// Runs `start`, `stop` or `restart`.
+pub fn after_order(context: &Context, order: &impl Method<Output = ServerStatus>) -> Result<(), ApiError> {
+    context.output.report(&context.client.call(order)?, |server| match pids_of(server).as_str() {
+        "" => format!("{} is {}.", server.name, server.state),
+        pids => format!("{} is {} (process {pids}).", server.name, server.state),
+    });
+    Ok(())
+}
+
+fn row(server: &ServerStatus) -> [String; 8] {
+    let cells = [
+        server.name.clone(),
+        server.state.to_string(),
+        server.era.map(|era| era.to_string()).unwrap_or_default(),
+        pids_of(server),
+        server.hosts.join(", "),
+        server.tool_count.map(|count| count.to_string()).unwrap_or_default(),
+        server.warning_count.to_string(),
+        server.target.clone(),
+    ];
+    cells.map(|cell| if cell.is_empty() { "-".to_owned() } else { cell })
+}
+
+fn pids_of(server: &ServerStatus) -> String {
+    server
+        .instances
+        .iter()
+        .filter_map(|instance| Some(instance.pid?.to_string()))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn failure_of(server: &ServerStatus) -> Option<String> {
+    let failure = server.failure.as_ref()?;
+    let stderr: String =
+        failure.stderr.iter().map(|line| format!("\n  | {}", anstream::adapter::strip_str(line))).collect();
+    let hint = failure.hint.as_ref().map(|hint| format!("\n  hint: {hint}")).unwrap_or_default();
+    Some(format!("\n\n{} {}{stderr}{hint}", server.name, failure.cause))
+}

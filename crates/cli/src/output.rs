@@ -1,0 +1,74 @@
+//! Tables for people and JSON for programs. Text from servers never controls the terminal.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use comfy_table::{ContentArrangement, Table, presets};
+use mcpdeck_api::ApiError;
+use serde::Serialize;
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints the value as one line of JSON, or else what `for_people` makes of it.
+    pub fn report<T: Serialize>(self, value: &T, for_people: impl FnOnce(&T) -> String) {
+        let text = if self.json {
+            serde_json::to_string(value).expect("every key is a string")
+        } else {
+            printable(&for_people(value)).into_owned()
+        };
+        // A reader that has seen enough, such as `head`, is no error.
+        if !text.is_empty() && writeln!(io::stdout(), "{}", text.trim_end_matches('\n')).is_err() {
+            std::process::exit(0);
+        }
+    }
+
+    pub fn error(self, error: &ApiError) {
+        if self.json {
+            self.report(&serde_json::json!({ "error": error }), |_| String::new());
+        }
+        remark("error", &error.message);
+        if let Some(hint) = &error.hint {
+            remark("hint", hint);
+        }
+    }
+}
+
+/// A line on stderr, which `--json` leaves free for people.
+pub fn remark(label: &str, text: &str) {
+    let _ = writeln!(io::stderr(), "{label}: {}", printable(text));
+}
+
+pub fn table<const COLUMNS: usize>(
+    header: [&str; COLUMNS],
+    rows: impl IntoIterator<Item = [String; COLUMNS]>,
+) -> String {
+    let mut table = Table::new();
+    table
+        .load_style(presets::NOTHING)
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_header(header);
+    table.add_rows(rows.into_iter().map(|row| row.map(|cell| printable(&cell).replace(['\n', '\t'], " "))));
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    table.trim_fmt()
+}
+
+/// Control characters and those that turn the direction of text are shown as escapes.
+fn printable(text: &str) -> Cow<'_, str> {
+    let is_hidden = |character: char| {
+        (character.is_control() && !matches!(character, '\n' | '\t'))
+            || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_hidden) {
+        return text.into();
+    }
+    let shown = |character: char| {
+        if is_hidden(character) { character.escape_default().to_string() } else { character.to_string() }
+    };
+    text.replace("\r\n", "\n").chars().map(shown).collect()
+}

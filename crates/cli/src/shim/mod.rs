@@ -1,0 +1,211 @@
+//! `mcpdeck connect`: relays lines between a host's stdio and the daemon, unchanged.
+//!
+//! It outlives the daemon. Calls in flight then get an error and are never sent again; the host's
+//! next request starts a daemon and takes the session up where it was.
+
+mod ledger;
+
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use mcpdeck_api::{ApiError, Client, Connect, Connection};
+use mcpdeck_protocol::{Frame, Incoming, Json, LineFramer, Message, Response, RpcError};
+use mcpdeck_supervisor::environment;
+use parking_lot::{Condvar, Mutex};
+
+use self::ledger::Ledger;
+
+const BUFFER_BYTES: usize = 64 * 1024;
+/// After the end of stdin, as in `echo REQUEST | mcpdeck connect`, open calls get this long to be answered.
+const LAST_ANSWERS: Duration = Duration::from_secs(10);
+const HOST_RECHECK: Duration = Duration::from_millis(100);
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    answered: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    ledger: Ledger,
+    /// Whether the thread that reads from the daemon is still at it.
+    is_connected: bool,
+}
+
+struct Shim {
+    client: Client,
+    name: String,
+    shared: Arc<Shared>,
+    to_daemon: Option<BufWriter<Connection>>,
+    framer: LineFramer,
+    limit: usize,
+}
+
+pub fn run(client: Client, name: String) -> Result<(), ApiError> {
+    let mut shim =
+        Shim { client, name, shared: Arc::default(), to_daemon: None, framer: LineFramer::new(0), limit: 0 };
+    shim.connect()?;
+    let mut stdin = BufReader::with_capacity(BUFFER_BYTES, io::stdin().lock());
+    while let Ok(mut available @ [_, ..]) = stdin.fill_buf() {
+        let length = available.len();
+        while let Some(frame) = shim.framer.next_frame(&mut available) {
+            shim.pass_on(frame);
+        }
+        stdin.consume(length);
+        shim.flush();
+    }
+    if let Some(frame) = shim.framer.finish() {
+        shim.pass_on(frame);
+        shim.flush();
+    }
+    shim.await_last_answers();
+    Ok(())
+}
+
+impl Shim {
+    fn connect(&mut self) -> Result<(), ApiError> {
+        let resume = self.shared.state.lock().ledger.session();
+        let cwd = std::env::current_dir().ok().filter(|cwd| cwd.to_str().is_some());
+        let (connected, from_daemon) = self.client.open(&Connect {
+            name: self.name.clone(),
+            cwd,
+            env: environment::current(),
+            resume,
+        })?;
+        self.limit = connected.max_message_bytes;
+        self.framer.set_limit(self.limit);
+        self.to_daemon = Some(BufWriter::with_capacity(BUFFER_BYTES, from_daemon.get_ref().clone()));
+        self.shared.state.lock().is_connected = true;
+        let (shared, name) = (Arc::clone(&self.shared), self.name.clone());
+        std::thread::spawn(move || relay_to_host(from_daemon, &shared, &name));
+        Ok(())
+    }
+
+    fn pass_on(&mut self, frame: Frame) {
+        let refusal = |id, what| Message::from(Response::error(id, &RpcError::too_large(what, self.limit)));
+        match frame {
+            Frame::Line(line) => self.send(&line, Incoming::parse(line.clone())),
+            Frame::Oversized(envelope) => match envelope.map(|message| *message) {
+                Some(Message::Request(request)) => tell_host([refusal(request.id, "The request")]),
+                Some(Message::Response(response)) => {
+                    let refusal = refusal(response.id, "The host's answer");
+                    self.send(&refusal.clone().encode(), Incoming::One(Ok(refusal)));
+                }
+                Some(Message::Notification(_)) => {}
+                None => tell_host([refusal(Json::NULL, "The message")]),
+            },
+        }
+    }
+
+    fn send(&mut self, line: &[u8], incoming: Incoming) {
+        let messages: Vec<Message> = incoming.into_messages().flatten().collect();
+        let requests = || {
+            messages.iter().filter_map(|message| {
+                if let Message::Request(request) = message { Some(request) } else { None }
+            })
+        };
+        let mut trouble = None;
+        if !self.shared.state.lock().is_connected && requests().next().is_some() {
+            trouble = self.connect().err();
+        }
+        let mut state = self.shared.state.lock();
+        if !state.is_connected {
+            messages.iter().for_each(|message| state.ledger.note_unsent(message));
+            drop(state);
+            let error = trouble.map_or_else(
+                || daemon_gone(&self.name),
+                |trouble| RpcError::internal(format!("mcpdeck: {trouble}")),
+            );
+            return tell_host(requests().map(|request| Response::error(request.id.clone(), &error).into()));
+        }
+        messages.iter().for_each(|message| state.ledger.sent(message));
+        drop(state);
+        // If this fails the daemon is gone, and the other thread answers what is open.
+        if let Some(to_daemon) = &mut self.to_daemon {
+            let _ = to_daemon.write_all(line).and_then(|()| to_daemon.write_all(b"\n"));
+        }
+    }
+
+    fn flush(&mut self) {
+        let _ = self.to_daemon.as_mut().map(Write::flush);
+    }
+
+    fn await_last_answers(&self) {
+        let deadline = Instant::now() + LAST_ANSWERS;
+        let mut state = self.shared.state.lock();
+        while state.ledger.awaits_answers() && Instant::now() < deadline && host_still_reads() {
+            self.shared.answered.wait_for(&mut state, HOST_RECHECK);
+        }
+        let left_open =
+            state.ledger.abandon(&RpcError::internal("mcpdeck: stdin was closed before the answer came"));
+        state.is_connected = false;
+        drop(state);
+        tell_host(left_open);
+    }
+}
+
+fn relay_to_host(mut from_daemon: BufReader<Connection>, shared: &Shared, name: &str) {
+    loop {
+        let mut line = Vec::new();
+        // Half a line, from a daemon that was killed as it wrote, must not reach the host.
+        if from_daemon.read_until(b'\n', &mut line).is_err() || !line.ends_with(b"\n") {
+            break;
+        }
+        let line = bytes::Bytes::from(line);
+        let incoming = Incoming::parse(line.clone());
+        // Taken before the ledger changes, so that the shim cannot exit between the two.
+        let mut stdout = io::stdout().lock();
+        let mut state = shared.state.lock();
+        if !state.is_connected {
+            return;
+        }
+        incoming.into_messages().flatten().for_each(|message| state.ledger.received(&message));
+        drop(state);
+        write_or_exit(&mut stdout, &line);
+        shared.answered.notify_one();
+    }
+    let _stdout = io::stdout().lock();
+    let mut state = shared.state.lock();
+    state.is_connected = false;
+    let left_open = state.ledger.abandon(&daemon_gone(name));
+    drop(state);
+    tell_host(left_open);
+}
+
+fn daemon_gone(name: &str) -> RpcError {
+    RpcError::internal(format!(
+        "mcpdeck: the daemon stopped before server {name:?} answered, so the call may or may not have been carried out. The next request starts it again."
+    ))
+}
+
+fn tell_host(messages: impl IntoIterator<Item = Message>) {
+    let mut stdout = io::stdout().lock();
+    messages.into_iter().for_each(|message| write_or_exit(&mut stdout, &message.into_line()));
+}
+
+/// A host that has closed our stdout is gone.
+fn write_or_exit(stdout: &mut impl Write, line: &[u8]) {
+    if stdout.write_all(line).is_err() {
+        std::process::exit(0);
+    }
+}
+
+#[cfg(unix)]
+fn host_still_reads() -> bool {
+    use std::os::fd::AsFd;
+
+    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+    let stdout = io::stdout();
+    let mut watched = [PollFd::new(stdout.as_fd(), PollFlags::POLLOUT)];
+    let _ = poll(&mut watched, PollTimeout::ZERO);
+    watched[0].revents().is_none_or(|events| !events.intersects(PollFlags::POLLERR | PollFlags::POLLHUP))
+}
+
+/// A pipe's writer cannot ask this without writing.
+#[cfg(windows)]
+fn host_still_reads() -> bool {
+    true
+}

@@ -1,0 +1,208 @@
+//! Serves the control API.
+
+mod reports;
+mod secrets;
+mod servers;
+mod streams;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use interprocess::local_socket::tokio::prelude::*;
+use interprocess::local_socket::tokio::{Listener, Stream};
+use mcpdeck_api::*;
+use mcpdeck_gateway::HostContext;
+use mcpdeck_protocol::Json;
+use serde::Serialize;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, ReadHalf, WriteHalf};
+use tokio::time::{sleep, timeout};
+use tokio_util::task::TaskTracker;
+
+use crate::daemon::Daemon;
+
+const REQUEST_DEADLINE: Duration = Duration::from_secs(30);
+/// A request holds a tool's arguments, or a host's environment.
+const REQUEST_ALLOWANCE_BYTES: u64 = 4 * 1024 * 1024;
+/// With no descriptors left, accepting fails at once and would spin.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+const FAREWELL: Duration = Duration::from_secs(2);
+
+/// A method with one answer.
+trait Answer: Method {
+    fn answer(self, daemon: &Daemon) -> impl Future<Output = Result<Self::Output, ApiError>> + Send;
+}
+
+/// The daemon's end of one connection.
+struct Client {
+    input: BufReader<ReadHalf<Stream>>,
+    output: WriteHalf<Stream>,
+}
+
+/// Serves until the daemon is told to stop, then ends the servers and writes what is left to write.
+pub(crate) async fn serve(daemon: &Arc<Daemon>, listener: Listener) {
+    let host_connections = TaskTracker::new();
+    while let Some(accepted) = daemon.stop.run_until_cancelled(listener.accept()).await {
+        match accepted {
+            Ok(stream) => {
+                let (input, output) = tokio::io::split(stream);
+                tokio::spawn(handle(
+                    Arc::clone(daemon),
+                    Client { input: BufReader::new(input), output },
+                    host_connections.clone(),
+                ));
+            }
+            Err(_) => sleep(ACCEPT_PAUSE).await,
+        }
+    }
+    drop(listener);
+    daemon.gateway.shut_down().await;
+    host_connections.close();
+    let _ = timeout(FAREWELL, host_connections.wait()).await;
+    daemon.services().logs.flush().await;
+    daemon.services().store.flush().await;
+}
+
+async fn handle(daemon: Arc<Daemon>, mut client: Client, host_connections: TaskTracker) -> Option<()> {
+    let request = match client.read_request(daemon.services().max_message_bytes()).await {
+        Ok(request) => request,
+        Err(error) => return client.refuse(error).await,
+    };
+    // A script that writes the file and then runs a command must not race the watcher.
+    daemon.reload().await;
+    match dispatch(&daemon, client, &request, &host_connections).await {
+        Ok(()) => Some(()),
+        Err((mut client, error)) => {
+            let redact = |text: String| daemon.services().redactor.redact(&text).into_owned();
+            client
+                .refuse(ApiError { message: redact(error.message), hint: error.hint.map(redact), ..error })
+                .await
+        }
+    }
+}
+
+async fn dispatch(
+    daemon: &Daemon,
+    mut client: Client,
+    request: &WireRequest,
+    host_connections: &TaskTracker,
+) -> Result<(), (Client, ApiError)> {
+    macro_rules! or_refuse {
+        ($result:expr) => {
+            match $result {
+                Ok(value) => value,
+                Err(error) => return Err((client, error)),
+            }
+        };
+    }
+    macro_rules! answer_one_of {
+        ($($method:ty),*) => {
+            match request.method.as_str() {
+                $(<$method>::NAME => {
+                    let answering = or_refuse!(parse::<$method>(request)).answer(daemon);
+                    // Only a request that changes nothing may be broken off halfway.
+                    let can_cancel = matches!(<$method>::NAME, CallTool::NAME | ListTools::NAME);
+                    let output = tokio::select! {
+                        output = answering => or_refuse!(output),
+                        () = cancelled(&mut client.input), if can_cancel => return Ok(()),
+                    };
+                    client.accept(&output).await;
+                })*
+                unknown => {
+                    let error = ApiError::failed(format!("the running daemon ({}) has no method {unknown:?}", env!("CARGO_PKG_VERSION")));
+                    return Err((client, error.with_hint("run `mcpdeck daemon stop`; the next command starts the new one")));
+                }
+            }
+        };
+    }
+    match request.method.as_str() {
+        Connect::NAME => {
+            let Connect { name, cwd, env, resume } = or_refuse!(parse(request));
+            let server = or_refuse!(daemon.server(&name));
+            client.accept(&Connected { max_message_bytes: daemon.services().max_message_bytes() }).await;
+            let serving = mcpdeck_gateway::serve_stream(
+                server,
+                HostContext { cwd, env },
+                resume,
+                client.input,
+                client.output,
+            );
+            host_connections.spawn(serving);
+        }
+        StopDaemon::NAME => {
+            client.accept(&()).await;
+            daemon.stop.cancel();
+            cancelled(&mut client.input).await;
+        }
+        WatchChanges::NAME => streams::changes(daemon, client).await,
+        ReadLogs::NAME => {
+            let wanted: ReadLogs = or_refuse!(parse(request));
+            let server = or_refuse!(daemon.server(&wanted.name));
+            streams::logs(&server, &wanted, client).await;
+        }
+        _ => answer_one_of!(
+            GetDaemon,
+            GetStatus,
+            GetDefinition,
+            AddServer,
+            UpdateServer,
+            RemoveServer,
+            StartServer,
+            StopServer,
+            RestartServer,
+            ListTools,
+            CallTool,
+            GetHostEntry,
+            GetEndpoint,
+            ListBundled,
+            GetMetrics,
+            GetSeries,
+            GetWarnings,
+            SetSecret,
+            ListSecrets,
+            RemoveSecret
+        ),
+    }
+    Ok(())
+}
+
+fn parse<M: Method>(request: &WireRequest) -> Result<M, ApiError> {
+    serde_json::from_slice(request.params.as_bytes()).map_err(|error| {
+        // The place is one in the request, which the user never saw.
+        let cause = error.to_string();
+        ApiError::invalid(cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause))
+    })
+}
+
+/// Waits until the client writes anything more, or closes the connection.
+async fn cancelled(input: &mut BufReader<ReadHalf<Stream>>) {
+    let _ = input.read_u8().await;
+}
+
+async fn write_line(output: &mut WriteHalf<Stream>, value: &impl Serialize) -> Option<()> {
+    let line = Json::of(value).to_line();
+    output.write_all(&line).await.ok()
+}
+
+impl Client {
+    async fn read_request(&mut self, max_message_bytes: usize) -> Result<WireRequest, ApiError> {
+        let limit = REQUEST_ALLOWANCE_BYTES.saturating_add(max_message_bytes as u64);
+        let mut line = Vec::new();
+        let _ = timeout(REQUEST_DEADLINE, (&mut self.input).take(limit).read_until(b'\n', &mut line)).await;
+        if line.len() as u64 == limit {
+            return Err(ApiError::invalid(
+                mcpdeck_protocol::RpcError::too_large("The request", max_message_bytes).message,
+            ));
+        }
+        serde_json::from_slice(&line)
+            .map_err(|_| ApiError::invalid("a request is one line of JSON with `method` and `params`"))
+    }
+
+    fn accept(&mut self, output: &impl Serialize) -> impl Future<Output = Option<()>> + Send {
+        let answer = Json::of(&WireAnswer::Result(output));
+        async move { write_line(&mut self.output, &answer).await }
+    }
+
+    async fn refuse(&mut self, error: ApiError) -> Option<()> {
+        write_line(&mut self.output, &WireAnswer::<()>::Error(error)).await
+    }
+}

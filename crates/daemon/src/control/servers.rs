@@ -1,0 +1,129 @@
+//! Defining, supervising, reaching and trying servers.
+
+use std::sync::Arc;
+
+use mcpdeck_api::*;
+use mcpdeck_config::{ConfigFile, EditError, HOME_VARIABLE, ServerDefinition};
+use mcpdeck_gateway::Server;
+
+use super::Answer;
+use crate::bundled;
+use crate::daemon::Daemon;
+
+impl Daemon {
+    pub(super) fn server(&self, name: &str) -> Result<Arc<Server>, ApiError> {
+        self.gateway.server(name).map_err(|unknown| match self.status().config_error {
+            Some(broken) => unknown.with_hint(format!(
+                "the config file is broken, so its last good state is in force: {broken}"
+            )),
+            None => unknown,
+        })
+    }
+
+    async fn edit(&self, change: impl FnOnce(&ConfigFile) -> Result<(), EditError>) -> Result<(), ApiError> {
+        change(&self.file).map_err(|error| match &error {
+            EditError::Missing(name) => ApiError::unknown_server(name),
+            EditError::Exists(_) => {
+                ApiError::invalid(&error).with_hint("choose another name, or remove that server first")
+            }
+            EditError::Broken(_) => {
+                ApiError::invalid(&error).with_hint("mend the file first; nothing was changed")
+            }
+            EditError::Invalid(_) => ApiError::invalid(&error),
+            EditError::Write { .. } => ApiError::failed(&error),
+        })?;
+        self.reload().await;
+        Ok(())
+    }
+}
+
+impl Answer for GetDefinition {
+    async fn answer(self, daemon: &Daemon) -> Result<ServerDefinition, ApiError> {
+        Ok((*daemon.server(&self.name)?.definition()).clone())
+    }
+}
+
+impl Answer for AddServer {
+    async fn answer(self, daemon: &Daemon) -> Result<ServerStatus, ApiError> {
+        daemon.edit(|file| file.add(&self.name, &self.definition)).await?;
+        Ok(daemon.server(&self.name)?.status())
+    }
+}
+
+impl Answer for UpdateServer {
+    async fn answer(self, daemon: &Daemon) -> Result<ServerStatus, ApiError> {
+        daemon.edit(|file| file.update(&self.name, &self.definition)).await?;
+        Ok(daemon.server(&self.name)?.status())
+    }
+}
+
+impl Answer for RemoveServer {
+    async fn answer(self, daemon: &Daemon) -> Result<(), ApiError> {
+        let server = daemon.server(&self.name)?;
+        daemon.edit(|file| file.remove(&self.name)).await?;
+        server.end_instances("was removed").await;
+        daemon.door.revoke(&self.name);
+        Ok(())
+    }
+}
+
+impl Answer for StartServer {
+    async fn answer(self, daemon: &Daemon) -> Result<ServerStatus, ApiError> {
+        let server = daemon.server(&self.name)?;
+        server.start().await.map(|()| server.status())
+    }
+}
+
+impl Answer for StopServer {
+    async fn answer(self, daemon: &Daemon) -> Result<ServerStatus, ApiError> {
+        let server = daemon.server(&self.name)?;
+        server.stop().await;
+        Ok(server.status())
+    }
+}
+
+impl Answer for RestartServer {
+    async fn answer(self, daemon: &Daemon) -> Result<ServerStatus, ApiError> {
+        let server = daemon.server(&self.name)?;
+        server.restart().await.map(|()| server.status())
+    }
+}
+
+impl Answer for ListTools {
+    async fn answer(self, daemon: &Daemon) -> Result<RawResult, ApiError> {
+        mcpdeck_gateway::list_tools(&daemon.server(&self.name)?).await.map(RawResult)
+    }
+}
+
+impl Answer for CallTool {
+    async fn answer(self, daemon: &Daemon) -> Result<RawResult, ApiError> {
+        mcpdeck_gateway::call_tool(&daemon.server(&self.name)?, &self.tool, self.arguments)
+            .await
+            .map(RawResult)
+    }
+}
+
+impl Answer for GetHostEntry {
+    async fn answer(self, daemon: &Daemon) -> Result<HostEntry, ApiError> {
+        daemon.server(&self.name)?;
+        let home =
+            daemon.services().paths.home().map(|home| (HOME_VARIABLE.to_owned(), home.display().to_string()));
+        Ok(HostEntry {
+            command: daemon.executable.clone(),
+            args: vec!["connect".to_owned(), self.name],
+            env: home.into_iter().collect(),
+        })
+    }
+}
+
+impl Answer for GetEndpoint {
+    async fn answer(self, daemon: &Daemon) -> Result<Endpoint, ApiError> {
+        daemon.door.endpoint(daemon.server(&self.name)?.name(), self.rotate).await
+    }
+}
+
+impl Answer for ListBundled {
+    async fn answer(self, _: &Daemon) -> Result<BundledServers, ApiError> {
+        Ok(BundledServers { servers: bundled::servers() })
+    }
+}

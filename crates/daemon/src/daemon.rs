@@ -1,0 +1,153 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use mcpdeck_api::Status;
+use mcpdeck_config::{ConfigFile, FileWatcher, Paths};
+use mcpdeck_gateway::{Gateway, HttpDoor, Services};
+use mcpdeck_secrets::Redactor;
+use mcpdeck_supervisor::environment::Environment;
+use parking_lot::Mutex;
+use tokio::sync::{Notify, watch};
+use tokio_util::sync::CancellationToken;
+
+use crate::config::ConfigInForce;
+
+/// A file that is suddenly empty or gone is more likely being saved. Believing it would end every server.
+const VANISHED_FILE_PATIENCE: Duration = Duration::from_secs(1);
+
+pub(crate) struct Surroundings {
+    pub inherited: Environment,
+    pub login: Environment,
+    pub login_problem: Option<String>,
+}
+
+pub(crate) struct Daemon {
+    pub gateway: Arc<Gateway>,
+    pub door: Arc<HttpDoor>,
+    pub file: ConfigFile,
+    /// Noted at the start: after an upgrade the system would name the deleted file.
+    pub executable: PathBuf,
+    pub stop: CancellationToken,
+    pub secrets_changed: watch::Sender<()>,
+    in_force: Mutex<ConfigInForce>,
+    reloading: tokio::sync::Mutex<()>,
+    problems: Mutex<Vec<String>>,
+}
+
+impl Daemon {
+    pub async fn start(
+        paths: Paths,
+        redactor: Arc<Redactor>,
+        surroundings: Surroundings,
+    ) -> anyhow::Result<Arc<Self>> {
+        let Surroundings { inherited, login, login_problem } = surroundings;
+        let file = ConfigFile::new(paths.config_file());
+        // Watched before it is read, so that no change falls in between.
+        let watcher = FileWatcher::new(file.path());
+        let in_force = ConfigInForce::load(&file, &paths);
+        let services = Services::open(paths, redactor, in_force.config.limits, inherited, login).await?;
+        let gateway = Arc::new(Gateway::new(services));
+        let daemon = Arc::new(Self {
+            door: HttpDoor::new(Arc::clone(&gateway)),
+            executable: std::env::current_exe()?,
+            stop: CancellationToken::new(),
+            secrets_changed: watch::Sender::new(()),
+            in_force: Mutex::new(in_force),
+            reloading: Default::default(),
+            problems: Mutex::default(),
+            gateway,
+            file,
+        });
+        login_problem.into_iter().for_each(|problem| daemon.report(problem));
+        daemon.apply().await;
+        daemon.follow_file(watcher.map_err(|error| error.to_string()));
+        daemon.follow_keychain();
+        Ok(daemon)
+    }
+
+    pub fn services(&self) -> &Arc<Services> {
+        self.gateway.services()
+    }
+
+    pub fn status(&self) -> Status {
+        let in_force = self.in_force.lock();
+        let reserved = in_force
+            .config
+            .reserved_keys
+            .iter()
+            .map(|key| format!("`{key}` in servers.toml has no effect in this version of mcpdeck"));
+        let problems = [self.problems.lock().clone(), self.services().store.problems()].concat();
+        Status {
+            servers: self.gateway.servers().iter().map(|server| server.status()).collect(),
+            config_error: in_force.error.clone(),
+            http_port: self.door.port().ok(),
+            problems: problems.into_iter().chain(self.door.port().err()).chain(reserved).collect(),
+        }
+    }
+
+    /// Puts the file in force, if it has changed and is good.
+    pub async fn reload(&self) {
+        let _turn = self.reloading.lock().await;
+        let mut text = self.file.read();
+        if self.in_force.lock().was_read_as(&text) {
+            return;
+        }
+        if text.as_ref().is_ok_and(String::is_empty) {
+            tokio::time::sleep(VANISHED_FILE_PATIENCE).await;
+            text = self.file.read();
+        }
+        self.in_force.lock().update(&self.file, text);
+        self.apply().await;
+    }
+
+    async fn apply(&self) {
+        let config = self.in_force.lock().config.clone();
+        self.gateway.apply(&config).await;
+        self.door.apply(config.http).await;
+        let in_force = self.in_force.lock();
+        in_force.keep_if_good(&self.services().redactor);
+        if let Some(error) = &in_force.error {
+            tracing::warn!("the last good config stays in force: {error}");
+        }
+        self.secrets_changed.send_replace(());
+    }
+
+    fn report(&self, problem: String) {
+        tracing::warn!("{problem}");
+        self.problems.lock().push(problem);
+        self.services().status_changed();
+    }
+
+    fn follow_file(self: &Arc<Self>, watcher: Result<FileWatcher, String>) {
+        let touched = Arc::new(Notify::new());
+        let (daemon, touch) = (Arc::clone(self), Arc::clone(&touched));
+        std::thread::spawn(move || {
+            let Err(cause) = watcher.and_then(|mut watcher| -> Result<std::convert::Infallible, String> {
+                loop {
+                    watcher.wait().map_err(|error| error.to_string())?;
+                    touch.notify_one();
+                }
+            });
+            daemon.report(format!(
+                "servers.toml cannot be watched ({cause}); it is read again with each mcpdeck command"
+            ));
+        });
+        let daemon = Arc::clone(self);
+        tokio::spawn(async move {
+            loop {
+                touched.notified().await;
+                daemon.reload().await;
+            }
+        });
+    }
+
+    fn follow_keychain(&self) {
+        let (mut unlocks, gateway) = (self.services().keychain.unlocks(), Arc::clone(&self.gateway));
+        tokio::spawn(async move {
+            while unlocks.changed().await.is_ok() {
+                gateway.keychain_unlocked();
+            }
+        });
+    }
+}

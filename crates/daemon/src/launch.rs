@@ -1,0 +1,39 @@
+//! The step between a client and the daemon that it starts. See `mcpdeck_api::LAUNCH_SUBCOMMAND`.
+
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, bail};
+use mcpdeck_api::Starter;
+use mcpdeck_supervisor::environment;
+
+/// What a detached daemon writes to stdout once it serves.
+pub(crate) const READY: &str = "ready";
+
+/// Starts `mcpdeck daemon run`, and returns once it serves or has found another daemon in its place.
+pub fn launch(starter: Starter) -> anyhow::Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command
+        .args(["daemon", "run", "--detached"])
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    if starter == Starter::Host {
+        command.env_clear().envs(environment::base_of(&environment::current()));
+    }
+    // Not in the starter's directory, which could then not be unmounted or, on Windows, deleted.
+    command.current_dir(std::env::temp_dir().ancestors().last().unwrap_or("/".as_ref()));
+    mcpdeck_api::detach(&mut command);
+    let mut daemon = command.spawn().context("cannot run it")?;
+    let (stdout, mut stderr) = daemon.stdout.take().zip(daemon.stderr.take()).expect("both are piped");
+    if BufReader::new(stdout).lines().next().is_some_and(|line| line.is_ok_and(|line| line == READY)) {
+        return Ok(());
+    }
+    let mut said = String::new();
+    stderr.read_to_string(&mut said)?;
+    match daemon.wait()? {
+        status if status.success() => Ok(()),
+        status if said.is_empty() => bail!("it ended with {status}"),
+        _ => bail!("{}", said.trim().trim_start_matches("error: ")),
+    }
+}

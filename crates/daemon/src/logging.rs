@@ -1,0 +1,55 @@
+//! The daemon's own log: a file a day, for a week, redacted as it is written.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use mcpdeck_config::Paths;
+use mcpdeck_secrets::Redactor;
+use tracing_appender::non_blocking::{NonBlocking, NonBlockingBuilder, WorkerGuard};
+use tracing_appender::rolling::{RollingFileAppender, Rotation};
+
+const DAYS_KEPT: usize = 7;
+const QUEUED_LINES: usize = 1024;
+
+#[derive(Clone)]
+struct Sink {
+    file: Option<NonBlocking>,
+    redactor: Arc<Redactor>,
+    to_stderr: bool,
+}
+
+/// The guard writes the last lines when it is dropped. A log that cannot be opened stops nothing.
+pub(crate) fn init(paths: &Paths, redactor: &Arc<Redactor>, to_stderr: bool) -> Option<WorkerGuard> {
+    let _ = mcpdeck_config::create_private_dir(&paths.daemon_logs_dir());
+    let files = RollingFileAppender::builder()
+        .rotation(Rotation::DAILY)
+        .filename_suffix("log")
+        .max_log_files(DAYS_KEPT);
+    let files = files.build(paths.daemon_logs_dir()).ok();
+    let (file, guard) = files
+        .map(|files| NonBlockingBuilder::default().buffered_lines_limit(QUEUED_LINES).finish(files))
+        .unzip();
+    let sink = Sink { file, redactor: Arc::clone(redactor), to_stderr };
+    tracing_subscriber::fmt().with_target(false).with_writer(move || sink.clone()).init();
+    std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
+    guard
+}
+
+/// Each event comes as one write, so a value is never split between two.
+impl Write for Sink {
+    fn write(&mut self, event: &[u8]) -> io::Result<usize> {
+        let text = String::from_utf8_lossy(event);
+        let text = self.redactor.redact(&text);
+        if self.to_stderr {
+            let _ = io::stderr().write_all(text.as_bytes());
+        }
+        if let Some(file) = &mut self.file {
+            file.write_all(text.as_bytes())?;
+        }
+        Ok(event.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! One call, whatever the eras on either side.
+
+mod listen;
+mod record;
+mod rounds;
+mod tasks;
+
+use std::sync::Arc;
+
+use mcpdeck_protocol::names::ListKind;
+use mcpdeck_protocol::{Era, Request, Response, RpcError, input, translate};
+use mcpdeck_upstream::{Fault, Origin};
+use tokio::time::timeout;
+
+pub(crate) use self::listen::{Listening, listen};
+pub(crate) use self::record::Recording;
+pub(crate) use self::tasks::LiveTasks;
+use crate::server::{Failure, Instance, Kind, Route, Turn, Urgency};
+
+/// Gives the call's one answer, in the caller's era. Dropping the future cancels the call.
+pub(crate) async fn call(route: Route, request: Request, origin: Arc<Origin>) -> Response {
+    let id = request.id.detached();
+    try_call(&route, request, &origin)
+        .await
+        .unwrap_or_else(|failure| Response::error(id, &failure.to_rpc(route.server.name())))
+}
+
+/// [`call`] for a caller that words failures itself.
+pub(crate) async fn try_call(
+    route: &Route,
+    request: Request,
+    origin: &Arc<Origin>,
+) -> Result<Response, Failure> {
+    let mut recording = Recording::begin(&route.server, &request, origin);
+    let outcome = match Box::pin(from_catalog(route, &request, origin)).await {
+        Ok(Some(response)) => Ok((response, None)),
+        Ok(None) => forward(route, request, origin).await.map(|(response, turn)| (response, Some(turn))),
+        Err(failure) => Err(failure),
+    };
+    match outcome {
+        Ok((response, turn)) => {
+            recording.answered(&response);
+            if let Some(Turn { instance, lease, .. }) = turn {
+                instance.tasks.observe_answer(recording, &response, lease);
+            }
+            Ok(response)
+        }
+        Err(failure) => {
+            recording.failed();
+            Err(route.server.redacted(failure))
+        }
+    }
+}
+
+/// A list of tools or prompts needs no process.
+async fn from_catalog(
+    route: &Route,
+    request: &Request,
+    origin: &Origin,
+) -> Result<Option<Response>, Failure> {
+    let kind = ListKind::IN_CATALOG.into_iter().find(|kind| kind.method == request.method());
+    let Some(kind) =
+        kind.filter(|_| request.params.get("cursor").is_none() && route.running(&origin.caller).is_none())
+    else {
+        return Ok(None);
+    };
+    Ok(route.catalog(&origin.caller).await?.and_then(|catalog| {
+        let mut response = Response::result(request.id.clone(), catalog.list(kind)?);
+        translate::response(&mut response, kind.method, &catalog.identity, origin.caller.revision);
+        Some(response)
+    }))
+}
+
+async fn forward(route: &Route, request: Request, origin: &Arc<Origin>) -> Result<(Response, Turn), Failure> {
+    let mut has_renewed = false;
+    loop {
+        let turn = route.turn(&origin.caller, Urgency::Call).await?;
+        turn.instance.settle().await;
+        if !turn.instance.upstream.link().is_open() && !std::mem::replace(&mut has_renewed, true) {
+            continue;
+        }
+        let sending = send(&turn.instance, request.clone(), origin);
+        let outcome = match route.server.definition().timeout {
+            limit @ mcpdeck_config::Period(Some(length)) => timeout(length, sending).await.map_err(|_| {
+                Failure::new(
+                    Kind::Crash,
+                    format_args!("did not answer within its `timeout` of {limit}, so the call was cancelled"),
+                )
+            })?,
+            _ => sending.await,
+        };
+        match outcome {
+            Ok(response) => {
+                turn.instance.note_answer();
+                return Ok((response, turn));
+            }
+            // The server refused the request unread, so this is not a repeat.
+            Err(Fault::SessionExpired) if !has_renewed => has_renewed = true,
+            Err(fault) => return Err(turn.instance.explain(fault).await),
+        }
+    }
+}
+
+async fn send(instance: &Instance, request: Request, origin: &Arc<Origin>) -> Result<Response, Fault> {
+    match (origin.caller.era(), instance.upstream.identity().era()) {
+        (Era::Legacy, Era::Modern) if input::can_carry(request.method()) => {
+            Box::pin(rounds::until_complete(&instance.upstream, request, origin)).await
+        }
+        // Only mcpdeck makes such states for a legacy server, and it knows its own.
+        (Era::Modern, Era::Legacy) if request.params.get(input::STATE).is_some() => {
+            Ok(Response::error(request.id, &RpcError::invalid_params("This `requestState` is not valid")))
+        }
+        _ => instance.upstream.call(request, origin).await,
+    }
+}

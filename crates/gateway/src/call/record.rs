@@ -1,0 +1,106 @@
+//! The one record that each call leaves.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use mcpdeck_protocol::names::meta;
+use mcpdeck_protocol::task::Stage;
+use mcpdeck_protocol::{Request, Response, code, deprecation, input};
+use mcpdeck_telemetry::{CallOutcome, CallRecord};
+use mcpdeck_upstream::Origin;
+
+use crate::server::Server;
+
+const MAX_NAME_BYTES: usize = 256;
+
+/// Written when it is dropped. If no outcome was noted by then, the host cancelled or left.
+pub(crate) struct Recording {
+    server: Arc<Server>,
+    origin: Arc<Origin>,
+    began: Instant,
+    record: CallRecord,
+}
+
+impl Recording {
+    pub fn begin(server: &Arc<Server>, request: &Request, origin: &Arc<Origin>) -> Self {
+        let name = |text: &str| server.services().excerpt(text, MAX_NAME_BYTES);
+        let [traceparent, ..] = meta::TRACE_CONTEXT.map(|key| request.params.meta().get(key));
+        let record = CallRecord {
+            ended_at: 0,
+            server: server.name().to_owned(),
+            method: name(request.method()),
+            subject: request.subject().as_deref().map(name),
+            client: name(&origin.caller.name),
+            revision: origin.caller.revision,
+            outcome: CallOutcome::Disconnect,
+            input_required: false,
+            duration: Default::default(),
+            input_bytes: request.params.size(),
+            output_bytes: 0,
+            trace_id: traceparent.and_then(|parent| trace_id_of(&parent.to::<String>()?)),
+        };
+        if request.params.meta().get(meta::LOG_LEVEL).is_some() {
+            server.warn(
+                deprecation::LOGGING.into(),
+                &format!("The host {} asked for log messages.", record.client),
+            );
+        }
+        Self { server: Arc::clone(server), origin: Arc::clone(origin), began: Instant::now(), record }
+    }
+
+    pub fn method(&self) -> &str {
+        &self.record.method
+    }
+
+    pub fn subject(&self) -> Option<&str> {
+        self.record.subject.as_deref()
+    }
+
+    pub fn answered(&mut self, response: &Response) {
+        self.record.output_bytes = response.size();
+        self.record.outcome = match (response.as_result(), response.error_code()) {
+            (Some(result), _) if result.members().is_true("isError") => CallOutcome::ToolError,
+            (_, Some(code)) => CallOutcome::ProtocolError(code),
+            _ => CallOutcome::Ok,
+        };
+        if let Some(result) = response.as_result().filter(|result| input::is_required(result)) {
+            self.record.input_required = true;
+            for (_, request) in input::requests_in(result) {
+                self.server.note_sent(request.method(), request.params.string("includeContext"));
+            }
+        }
+    }
+
+    /// mcpdeck answered in the server's place.
+    pub fn failed(&mut self) {
+        self.record.outcome = CallOutcome::ProtocolError(code::INTERNAL);
+    }
+
+    /// For a call that became a task. `bytes` is the size of the report.
+    pub fn task_reached(&mut self, stage: Stage, bytes: usize) {
+        self.record.input_required |= stage == Stage::InputRequired;
+        self.record.output_bytes = bytes;
+        self.record.outcome = match stage {
+            Stage::Completed { is_tool_error: false } => CallOutcome::Ok,
+            Stage::Completed { is_tool_error: true } => CallOutcome::ToolError,
+            Stage::Failed { code } => CallOutcome::ProtocolError(code),
+            Stage::Working | Stage::InputRequired | Stage::Cancelled => CallOutcome::Disconnect,
+        };
+    }
+}
+
+impl Drop for Recording {
+    fn drop(&mut self) {
+        self.server.services().store.record(CallRecord {
+            ended_at: mcpdeck_telemetry::now_ms(),
+            duration: self.began.elapsed(),
+            input_required: self.record.input_required || self.origin.was_asked(),
+            ..self.record.clone()
+        });
+    }
+}
+
+fn trace_id_of(traceparent: &str) -> Option<String> {
+    let id = traceparent.split('-').nth(1)?;
+    (id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then(|| id.to_owned())
+}

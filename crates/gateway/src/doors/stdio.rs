@@ -1,0 +1,150 @@
+//! The stdio door: the stream of a host's `mcpdeck connect`, one message to a line.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use mcpdeck_protocol::{Frame, Incoming, Json, Malformed, Message, Response, RpcError};
+use mcpdeck_upstream::lines::{LineReader, Outbox};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+use tokio_util::task::TaskTracker;
+
+use super::check_batch_allowed;
+use crate::host::{Connection, Reach};
+use crate::server::{HostContext, Server};
+
+/// Messages that wait for the server, or whose answers wait for the host. At this number, reading pauses.
+const MAX_UNFINISHED: usize = 2048;
+/// For the last answers when the daemon stops.
+const FAREWELL: Duration = Duration::from_secs(2);
+
+struct Door {
+    connection: Arc<Connection>,
+    outbox: Outbox,
+    unfinished: Arc<Semaphore>,
+    tasks: TaskTracker,
+}
+
+/// Serves one host until it leaves. `resume` rebuilds its session from an earlier daemon.
+pub async fn serve_stream(
+    server: Arc<Server>,
+    context: HostContext,
+    resume: Vec<Json>,
+    from_host: impl AsyncRead + Unpin,
+    to_host: impl AsyncWrite + Unpin + Send + 'static,
+) {
+    let (outbox, queued) = Outbox::new();
+    let writing = tokio::spawn(queued.write_to(to_host));
+    let connection = Connection::open(&server, Some(context), outbox.clone(), Reach::Always);
+    let door = Door {
+        connection,
+        outbox,
+        unfinished: Arc::new(Semaphore::new(MAX_UNFINISHED)),
+        tasks: TaskTracker::new(),
+    };
+
+    let (unheard, _) = Outbox::new();
+    for message in resume.iter().filter_map(|text| Message::parse(&text.as_bytes().to_vec().into()).ok()) {
+        door.take(Ok(message), &unheard).await;
+    }
+    let services = server.services();
+    let mut lines = LineReader::new(from_host, services.max_message_bytes());
+    let reading = async {
+        while let Ok(Some(frame)) = lines.next().await {
+            door.take_frame(frame, services.max_message_bytes()).await;
+            lines.set_limit(services.max_message_bytes());
+        }
+    };
+    tokio::select! {
+        () = reading => {}
+        () = door.outbox.closed() => {}
+        () = services.closing.cancelled() => {
+            door.tasks.close();
+            let _ = timeout(FAREWELL, door.tasks.wait()).await;
+        }
+    }
+    door.connection.close();
+    drop(door);
+    let stop_writing = writing.abort_handle();
+    let _ = timeout(FAREWELL, writing).await;
+    stop_writing.abort();
+}
+
+impl Door {
+    async fn take_frame(&self, frame: Frame, limit: usize) {
+        let refusal = |id, what| Response::error(id, &RpcError::too_large(what, limit));
+        match frame {
+            Frame::Line(line) => match Incoming::parse(line) {
+                Incoming::One(message) => self.take(message, &self.outbox).await,
+                Incoming::Batch(messages) => self.take_batch(messages).await,
+            },
+            Frame::Oversized(envelope) => match envelope.map(|message| *message) {
+                Some(Message::Request(request)) => {
+                    drop(self.outbox.send(refusal(request.id, "The request")).await)
+                }
+                Some(Message::Response(response)) => {
+                    self.connection.response(refusal(response.id, "The host's answer"))
+                }
+                Some(Message::Notification(_)) => {}
+                None => drop(self.outbox.send(refusal(Json::NULL, "The message")).await),
+            },
+        }
+    }
+
+    async fn take(&self, message: Result<Message, Malformed>, out: &Outbox) {
+        match message {
+            Ok(Message::Request(request)) => {
+                let (answer, out) = (self.connection.request(request, out.clone()), out.clone());
+                self.spawn(async move {
+                    if let Some(response) = answer.await {
+                        out.send(response).await;
+                    }
+                })
+                .await;
+            }
+            Ok(Message::Notification(notification)) => {
+                if let Some(passing_on) = self.connection.notification(notification) {
+                    self.spawn(passing_on).await;
+                }
+            }
+            Ok(Message::Response(response)) => self.connection.response(response),
+            Err(malformed) => drop(out.send(malformed.into_response()).await),
+        }
+    }
+
+    /// The answers to a batch go back as one.
+    async fn take_batch(&self, messages: Vec<Result<Message, Malformed>>) {
+        let allowed = check_batch_allowed(&self.connection);
+        let (mut answers, mut refusals) = (Vec::new(), Vec::new());
+        for message in messages {
+            match (message, &allowed) {
+                (Ok(Message::Request(request)), Ok(())) => {
+                    answers.push(self.connection.request(request, self.outbox.clone()))
+                }
+                (Ok(Message::Request(request)), Err(error)) => {
+                    refusals.push(Response::error(request.id, error))
+                }
+                (Err(malformed), _) => refusals.push(malformed.into_response()),
+                (other, _) => self.take(other, &self.outbox).await,
+            }
+        }
+        let out = self.outbox.clone();
+        self.spawn(async move {
+            refusals.extend(join_all(answers).await.into_iter().flatten());
+            if !refusals.is_empty() {
+                out.send_batch(refusals.into_iter().map(Message::from)).await;
+            }
+        })
+        .await;
+    }
+
+    async fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        let place = Arc::clone(&self.unfinished).acquire_owned().await;
+        self.tasks.spawn(async move {
+            work.await;
+            drop(place);
+        });
+    }
+}

@@ -1,0 +1,318 @@
+//! A host's stdio connection or HTTP session: its requests in flight, and ours to it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use mcpdeck_protocol::names::{meta, method, notification};
+use mcpdeck_protocol::{Body, Caller, Json, Notification, Request, Response, RpcError, deprecation, input};
+use mcpdeck_upstream::lines::Outbox;
+use mcpdeck_upstream::{InputRequest, Origin, Owner};
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{legacy, modern};
+use crate::server::{Host, HostContext, Route, Seat, Server, Urgency};
+
+const MAX_IN_FLIGHT: usize = 1024;
+const MAX_HOST_NAME_BYTES: usize = 100;
+
+/// Whether messages outside of any call reach the host now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Always,
+    /// An HTTP session whose standalone stream is not open.
+    InCallsOnly,
+}
+
+pub(crate) struct Connection {
+    pub(super) route: Route,
+    pub(super) seat: Arc<Seat>,
+    /// For what belongs to no call.
+    pub(super) outbox: Outbox,
+    pub(super) state: Mutex<State>,
+}
+
+pub(super) struct State {
+    /// Set by `initialize`.
+    pub session: Option<Arc<Caller>>,
+    /// Set by `notifications/initialized`; until then the host may not be asked anything.
+    is_initialized: bool,
+    reach: Reach,
+    last_serial: u64,
+    /// By serial number, since a host may use one id twice.
+    in_flight: HashMap<u64, InFlight>,
+    /// Our requests to the host, by their ids.
+    asked: HashMap<u64, oneshot::Sender<Response>>,
+    pub list_changes: Option<AbortOnDropHandle<()>>,
+    /// By URI.
+    pub subscriptions: HashMap<String, CancellationToken>,
+}
+
+struct InFlight {
+    id: Json,
+    cancel: CancellationToken,
+    origin: Option<Arc<Origin>>,
+}
+
+/// Takes a request off the list of those in flight, however its future ends.
+struct Listed(Arc<Connection>, u64);
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        self.0.state.lock().in_flight.remove(&self.1);
+    }
+}
+
+impl Connection {
+    pub fn open(
+        server: &Arc<Server>,
+        context: Option<HostContext>,
+        outbox: Outbox,
+        reach: Reach,
+    ) -> Arc<Self> {
+        Arc::new_cyclic(|this: &Weak<Self>| {
+            let seat = Seat::new(context, this.clone());
+            let state = State {
+                session: None,
+                is_initialized: false,
+                reach,
+                // After a restart of the daemon, a host's late answer to an old request must not fit a new one.
+                last_serial: getrandom::u32().map_or(0, |random| u64::from(random >> 2)),
+                in_flight: HashMap::new(),
+                asked: HashMap::new(),
+                list_changes: None,
+                subscriptions: HashMap::new(),
+            };
+            Self { route: Route::seated(server, Arc::clone(&seat)), seat, outbox, state: Mutex::new(state) }
+        })
+    }
+
+    /// Cancels the host's calls and subscriptions, and ends its own instances.
+    pub fn close(&self) {
+        self.seat.left.cancel();
+        self.state.lock().list_changes = None;
+        self.route.server.parked.abandon(self.owner());
+        self.route.server.services().status_changed();
+    }
+
+    pub fn closed(&self) -> &CancellationToken {
+        &self.seat.left
+    }
+
+    pub fn session(&self) -> Option<Arc<Caller>> {
+        self.state.lock().session.clone()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.state.lock().in_flight.is_empty()
+    }
+
+    pub(super) fn owner(&self) -> Owner {
+        Owner::Connection(self.seat.id)
+    }
+
+    /// Takes a request now, in its order. The future gives its answer, or none if the host cancels it.
+    pub fn request(
+        self: &Arc<Self>,
+        request: Request,
+        events_out: Outbox,
+    ) -> impl Future<Output = Option<Response>> + Send + use<> {
+        let caller = self.caller_of(&request);
+        let call = caller.map(|caller| {
+            self.note_name(&caller);
+            Origin::new(caller, self.owner())
+        });
+        let cancel = self.seat.left.child_token();
+        let (listed, is_over_limit) = {
+            let mut state = self.state.lock();
+            state.last_serial += 1;
+            let (serial, origin) =
+                (state.last_serial, call.as_ref().ok().map(|(origin, _)| Arc::clone(origin)));
+            state
+                .in_flight
+                .insert(serial, InFlight { id: request.id.canonical(), cancel: cancel.clone(), origin });
+            (Listed(Arc::clone(self), serial), state.in_flight.len() > MAX_IN_FLIGHT)
+        };
+        async move {
+            let connection = &listed.0;
+            let answering = async {
+                match call {
+                    _ if is_over_limit => Response::error(
+                        request.id,
+                        &RpcError::internal(format!(
+                            "mcpdeck: more than {MAX_IN_FLIGHT} calls are in flight on this connection"
+                        )),
+                    ),
+                    Ok(call) if is_modern(&request) => {
+                        modern::answer(&connection.route, request, call, &events_out).await
+                    }
+                    Ok(call) => legacy::answer(connection, request, call, &events_out).await,
+                    Err(_) if request.method() == method::PING && !is_modern(&request) => {
+                        Response::result(request.id, Body::new())
+                    }
+                    Err(error) => Response::error(request.id, &error),
+                }
+            };
+            // The call goes first, so that one that is cancelled at once is still passed on and recorded.
+            tokio::select! {
+                biased;
+                response = answering => Some(response).filter(|_| !cancel.is_cancelled()),
+                () = cancel.cancelled() => None,
+            }
+        }
+    }
+
+    /// As on a server of both eras, each request says which it is of.
+    fn caller_of(&self, request: &Request) -> Result<Arc<Caller>, RpcError> {
+        let mut state = self.state.lock();
+        if request.method() == method::INITIALIZE && !is_modern(request) {
+            state.session = Some(Arc::new(Caller::from_initialize(&request.params)?));
+        }
+        match state.session.as_mut().filter(|_| !is_modern(request)) {
+            Some(session) => {
+                if let (method::SET_LEVEL, Some(level)) =
+                    (request.method(), request.params.get("level").and_then(Json::to))
+                {
+                    Arc::make_mut(session).log_level = Some(level);
+                }
+                Ok(Arc::clone(session))
+            }
+            None => Caller::from_meta(&request.params).map(Arc::new),
+        }
+    }
+
+    fn note_name(&self, caller: &Caller) {
+        let services = self.route.server.services();
+        self.seat.name.lock().get_or_insert_with(|| {
+            services.status_changed();
+            services.excerpt(&caller.name, MAX_HOST_NAME_BYTES)
+        });
+    }
+
+    /// Takes a notification now. The future passes it on, if the server is to get it.
+    pub fn notification(
+        self: &Arc<Self>,
+        said: Notification,
+    ) -> Option<impl Future<Output = ()> + Send + use<>> {
+        if let Some(id) = said.cancels().map(Json::canonical) {
+            for call in self.state.lock().in_flight.values().filter(|call| call.id == id) {
+                call.origin.iter().for_each(|origin| origin.set_cancellation(said.clone()));
+                call.cancel.cancel();
+            }
+            return None;
+        }
+        if said.method() == notification::INITIALIZED {
+            self.state.lock().is_initialized = true;
+            self.ask_open_questions();
+            return None;
+        }
+        let caller = self.session().or_else(|| Caller::from_meta(&said.params).ok().map(Arc::new));
+        let (caller, route) = (caller.unwrap_or_else(|| Arc::new(Caller::deck())), self.route.clone());
+        if said.method() == notification::ROOTS_CHANGED {
+            route.server.warn(
+                deprecation::ROOTS.into(),
+                &format!("The host {} sent `{}`.", caller.name, said.method()),
+            );
+            // A process that starts later asks for the roots as they are then.
+            route.running(&caller)?;
+        }
+        Some(async move {
+            if let Ok(turn) = route.turn(&caller, Urgency::Call).await {
+                turn.instance.settle().await;
+                turn.instance.upstream.notify(said).await;
+            }
+        })
+    }
+
+    /// Takes the host's answer to a request of ours.
+    pub fn response(&self, response: Response) {
+        if let Some(asker) = response.id.to().and_then(|id: u64| self.state.lock().asked.remove(&id)) {
+            let _ = asker.send(response);
+        }
+    }
+
+    pub fn set_reach(self: &Arc<Self>, reach: Reach) {
+        self.state.lock().reach = reach;
+        self.ask_open_questions();
+    }
+
+    fn can_be_asked(&self) -> bool {
+        let state = self.state.lock();
+        state.session.is_some() && state.is_initialized && state.reach == Reach::Always
+    }
+
+    /// Passes on what the host's own instance asked before the host was ready.
+    fn ask_open_questions(self: &Arc<Self>) {
+        let session = self.session().filter(|_| self.can_be_asked() && self.route.owner().is_some());
+        if let Some(instance) = session.and_then(|caller| self.route.running(&caller)) {
+            instance
+                .upstream
+                .take_open_questions()
+                .into_iter()
+                .for_each(|input| self.ask(input, &self.outbox));
+        }
+    }
+
+    /// Sends a server's request to a legacy host. It may outlast the call that carried it.
+    pub(super) fn ask(self: &Arc<Self>, mut input: InputRequest, out: &Outbox) {
+        let Some(caller) = self.session() else { return };
+        if input::check_declared(&input.request, &caller).is_err() {
+            let refusal = RpcError::method_not_found(input.request.method());
+            return input.refuse(&refusal);
+        }
+        let (asker, answer) = oneshot::channel();
+        let id = {
+            let mut state = self.state.lock();
+            state.last_serial += 1;
+            let id = state.last_serial;
+            state.asked.insert(id, asker);
+            id
+        };
+        let mut request = input.request.clone();
+        request.id = id.into();
+        // The call's own stream may have closed just now.
+        let was_sent = out.offer(request.clone()) || self.outbox.offer(request);
+        let this = Arc::clone(self);
+        tokio::spawn(self.seat.left.clone().run_until_cancelled_owned(async move {
+            if was_sent {
+                tokio::select! {
+                    Ok(response) = answer => input.answer(response),
+                    () = input.withdrawn() => drop(this.outbox.offer(Notification::cancelled(id.into(), "The server no longer needs the answer"))),
+                }
+            }
+            this.state.lock().asked.remove(&id);
+        }));
+    }
+}
+
+impl Host for Connection {
+    fn notification(&self, said: Notification) {
+        let session = self.session();
+        if let Some(instance) = session
+            .as_ref()
+            .filter(|_| said.method() == notification::LEGACY_TASK_CHANGED)
+            .and_then(|caller| self.route.running(caller))
+        {
+            instance.tasks.observe(&said.params);
+        }
+        // A modern host hears only what belongs to a call or to a subscription.
+        if session.is_some_and(|caller| said.method() != notification::LOG || caller.wants_log(&said.params))
+        {
+            self.outbox.offer(said);
+        }
+    }
+
+    fn input(self: Arc<Self>, input: InputRequest) -> Option<InputRequest> {
+        if !self.can_be_asked() {
+            return Some(input);
+        }
+        self.ask(input, &self.outbox);
+        None
+    }
+}
+
+fn is_modern(request: &Request) -> bool {
+    request.params.meta().get(meta::PROTOCOL_VERSION).is_some()
+}

@@ -1,0 +1,241 @@
+//! Turns a definition into what is really run: placeholders filled, directory and environment chosen.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use mcpdeck_config::placeholder::{self, Part};
+use mcpdeck_config::{HOME_VARIABLE, ServerDefinition, Transport};
+use mcpdeck_secrets::names_a_credential;
+use mcpdeck_supervisor::Launch;
+use mcpdeck_supervisor::environment::{self, Environment};
+use mcpdeck_upstream::HttpTarget;
+use secrecy::{ExposeSecret, SecretString};
+use sha2::{Digest, Sha256};
+
+use super::failure::{Failure, Kind};
+use crate::services::Services;
+
+/// A shorter value under a credential's name is more likely a switch, such as `USE_AUTH=true`.
+const SHORTEST_CREDENTIAL: usize = 8;
+
+/// The directory and environment of a host's `mcpdeck connect`.
+#[derive(Default)]
+pub struct HostContext {
+    pub cwd: Option<PathBuf>,
+    pub env: Environment,
+}
+
+pub(super) struct Launcher<'a> {
+    services: &'a Services,
+    definition: &'a ServerDefinition,
+    /// None for the main instance.
+    host: Option<&'a HostContext>,
+    login: Arc<Environment>,
+}
+
+/// A definition with its secrets at hand.
+pub(super) struct Prepared<'a> {
+    launcher: Launcher<'a>,
+    secrets: HashMap<&'a str, SecretString>,
+}
+
+/// Changes when, and only when, a change to the definition needs a restart.
+pub(super) fn fingerprint(definition: &ServerDefinition) -> String {
+    digest(&definition.launch_settings())
+}
+
+pub(super) fn digest(value: &impl serde::Serialize) -> String {
+    hex::encode(&Sha256::digest(serde_json::to_vec(value).unwrap_or_default())[..16])
+}
+
+impl<'a> Launcher<'a> {
+    pub fn new(
+        services: &'a Services,
+        definition: &'a ServerDefinition,
+        host: Option<&'a HostContext>,
+    ) -> Self {
+        // A local HTTP server is one process for all hosts, so it takes after none of them.
+        let host = host.filter(|_| definition.transport() != Transport::LocalHttp);
+        Self { services, definition, host, login: services.login_environment() }
+    }
+
+    /// Names this launch in the database. No credential goes into it, not even hashed.
+    pub fn key(&self) -> String {
+        let settings = self.definition.placeholders().filter_map(|(place, part)| match part {
+            Part::Env { name, .. } => self.variable(name).filter(|value| !is_credential(place, name, value)),
+            _ => None,
+        });
+        let inherits_cwd = self.definition.command.is_some()
+            && self
+                .definition
+                .cwd
+                .as_ref()
+                .is_none_or(|cwd| Path::new(cwd).is_relative() && !cwd.starts_with(['~', '$']));
+        let cwd = inherits_cwd.then(|| self.default_cwd().display().to_string());
+        digest(&(fingerprint(self.definition), cwd, settings.collect::<Vec<_>>()))
+    }
+
+    /// Reads the secrets, and makes every credential of this launch known to the redactor.
+    pub async fn prepare(self) -> Result<Prepared<'a>, Failure> {
+        let keys: Vec<&str> = self.definition.secret_keys().into_iter().collect();
+        let values = self.services.keychain.get(&keys).await;
+        let values =
+            values.map_err(|error| Failure::cannot_start(Kind::Outage, &error).with_hint(error.hint()))?;
+        let mut secrets = HashMap::new();
+        for (key, value) in keys.into_iter().zip(values) {
+            let missing = || {
+                Failure::cannot_start(Kind::Setup, format_args!("the secret {key:?} is not in the keychain"))
+                    .with_hint(format!("run `mcpdeck secret set {key}`"))
+            };
+            secrets.insert(key, value.ok_or_else(missing)?);
+        }
+        let from_variables = self.definition.placeholders().filter_map(|(place, part)| match part {
+            Part::Env { name, .. } => self.variable(name).filter(|value| is_credential(place, name, value)),
+            _ => None,
+        });
+        self.services.redactor.learn(from_variables);
+        Ok(Prepared { launcher: self, secrets })
+    }
+
+    fn variable(&self, name: &str) -> Option<&str> {
+        self.host
+            .and_then(|host| environment::get(&host.env, name))
+            .or_else(|| environment::get(&self.login, name))
+    }
+
+    fn home(&self) -> PathBuf {
+        self.variable("HOME").map_or_else(mcpdeck_config::user_home, PathBuf::from)
+    }
+
+    fn default_cwd(&self) -> PathBuf {
+        self.host.and_then(|host| host.cwd.clone()).unwrap_or_else(|| self.home())
+    }
+
+    fn environment(&self) -> Environment {
+        let mut env = match self.host {
+            Some(host) => environment::without_bundle_values(host.env.clone()),
+            None => environment::base_of(&self.login),
+        };
+        // A host that was opened from the desktop has a bare PATH. The bundled servers lie beside this program.
+        let own_folder = std::env::current_exe().ok().and_then(|path| Some(path.parent()?.to_owned()));
+        environment::extend_path(
+            &mut env,
+            environment::search_path(&self.login).into_iter().chain(own_folder),
+        );
+        if let (None, Some(home)) = (self.host, self.services.paths.home()) {
+            environment::set(&mut env, HOME_VARIABLE, home.display().to_string());
+        }
+        env
+    }
+}
+
+impl Prepared<'_> {
+    pub fn launch(&self, port: Option<u16>) -> Result<Launch, Failure> {
+        let definition = self.launcher.definition;
+        let mut env = self.launcher.environment();
+        for (name, value) in &definition.env {
+            environment::set(&mut env, name, self.fill(value, port)?);
+        }
+        let args = definition.args.iter().map(|arg| self.fill(arg, port)).collect::<Result<Vec<_>, _>>()?;
+        learn_named(self.launcher.services, flags_of(&args).chain(pairs_of(&env)));
+
+        let path = |text: &Option<String>| {
+            text.as_ref().map(|text| Ok(self.expand_home(self.fill(text, port)?))).transpose()
+        };
+        let (command, cwd): (Result<_, Failure>, Result<_, Failure>) =
+            (path(&definition.command), path(&definition.cwd));
+        Ok(Launch {
+            command: command?.unwrap_or_default(),
+            cwd: cwd?
+                .map_or_else(|| self.launcher.default_cwd(), |cwd| self.launcher.default_cwd().join(cwd)),
+            reads_stdin: definition.transport() == Transport::Stdio,
+            args,
+            env,
+        })
+    }
+
+    pub fn target(&self, port: Option<u16>) -> Result<HttpTarget, Failure> {
+        let definition = self.launcher.definition;
+        let url = self.fill(definition.url.as_deref().unwrap_or_default(), port)?;
+        let headers =
+            definition.headers.iter().map(|(name, value)| Ok((name.as_str(), self.fill(value, port)?)));
+        let headers = headers.collect::<Result<Vec<_>, Failure>>()?;
+        let headers = || headers.iter().map(|(name, value)| (*name, value.as_str()));
+        learn_named(self.launcher.services, headers());
+        HttpTarget::new(&url, headers()).map_err(|reason| Failure::cannot_start(Kind::Setup, reason))
+    }
+
+    pub fn fill(&self, text: &str, port: Option<u16>) -> Result<String, Failure> {
+        let mut filled = String::new();
+        for part in placeholder::parse(text).map_err(|reason| Failure::cannot_start(Kind::Setup, reason))? {
+            match part {
+                Part::Text(text) => filled += text,
+                Part::Secret(key) => filled += self.secrets[key].expose_secret(),
+                Part::Port => filled += &port.unwrap_or_default().to_string(),
+                Part::Env { name, default } => {
+                    // As in a shell, the default also stands in for an empty value.
+                    let value =
+                        self.launcher.variable(name).filter(|value| !value.is_empty() || default.is_none());
+                    filled += value.or(default).ok_or_else(|| {
+                        Failure::cannot_start(Kind::Setup, format_args!("the environment variable {name} is not set"))
+                            .with_hint(format!("export it in your shell's profile and restart the server, or write ${{env:{name}:-default}}"))
+                    })?;
+                }
+            }
+        }
+        Ok(filled)
+    }
+
+    fn expand_home(&self, path: String) -> String {
+        match Path::new(&path).strip_prefix("~") {
+            Ok(rest) => self.launcher.home().join(rest).display().to_string(),
+            Err(_) => path,
+        }
+    }
+}
+
+/// Makes the credentials that a definition has in plain text known to the redactor.
+pub(super) fn learn_written_credentials(services: &Services, definition: &ServerDefinition) {
+    let query =
+        definition.url.iter().filter_map(|url| url.split_once('?')).flat_map(|(_, query)| query.split('&'));
+    let named =
+        flags_of(&definition.args).chain(pairs_of(&definition.env)).chain(pairs_of(&definition.headers));
+    learn_named(
+        services,
+        named.chain(query.filter_map(|pair| pair.split_once('='))).filter(|(_, value)| !value.contains("${")),
+    );
+}
+
+fn learn_named<'a>(services: &Services, pairs: impl Iterator<Item = (&'a str, &'a str)>) {
+    let credentials = pairs.filter(|(name, value)| {
+        value.len() >= SHORTEST_CREDENTIAL && names_a_credential(name) && !is_a_path(value)
+    });
+    services.redactor.learn(credentials.map(|(_, value)| value));
+}
+
+/// Each `--flag=value` and `--flag value`.
+fn flags_of(args: &[String]) -> impl Iterator<Item = (&str, &str)> {
+    let followers = args.iter().skip(1).map(|next| if next.starts_with('-') { "" } else { next }).chain([""]);
+    args.iter()
+        .zip(followers)
+        .filter(|(flag, _)| flag.starts_with('-'))
+        .map(|(flag, next)| flag.split_once('=').unwrap_or((flag, next)))
+}
+
+fn pairs_of<'a>(
+    map: impl IntoIterator<Item = (&'a String, &'a String)>,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    map.into_iter().map(|(name, value)| (name.as_str(), value.as_str()))
+}
+
+/// Whether `${env:NAME}` under this key of a definition must be treated as a credential. In doubt it is.
+fn is_credential(place: &str, name: &str, value: &str) -> bool {
+    let is_harmless =
+        value.len() < SHORTEST_CREDENTIAL || environment::is_base_variable(name) || is_a_path(value);
+    place == "headers" || names_a_credential(name) || !is_harmless
+}
+
+fn is_a_path(value: &str) -> bool {
+    Path::new(value).is_absolute() && Path::new(value).exists()
+}

@@ -1,0 +1,129 @@
+//! What is remembered of one server between its starts, and between those of the daemon.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use mcpdeck_protocol::Era;
+use mcpdeck_telemetry::Shelf;
+use mcpdeck_upstream::Eras;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::catalog::Catalog;
+use crate::services::Services;
+
+const CATALOGS_AT_HAND: usize = 16;
+
+/// What the status shows of a server that is not running.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Summary {
+    /// Of the definition that all else here was learned from.
+    pub fingerprint: String,
+    pub era: Option<Era>,
+    pub tool_count: Option<usize>,
+}
+
+pub(super) struct Memory {
+    services: Arc<Services>,
+    server: String,
+    /// Oldest first.
+    catalogs: Mutex<IndexMap<String, Arc<Catalog>>>,
+}
+
+impl Memory {
+    pub fn new(services: Arc<Services>, server: &str) -> Self {
+        Self { services, server: server.to_owned(), catalogs: Mutex::default() }
+    }
+
+    pub async fn summary(&self) -> Summary {
+        self.recall(Shelf::Summaries, "").await.unwrap_or_default()
+    }
+
+    pub fn keep_summary(&self, summary: &Summary) {
+        self.keep(Shelf::Summaries, "", summary);
+    }
+
+    pub async fn is_held(&self) -> bool {
+        self.recall(Shelf::Stopped, "").await.unwrap_or_default()
+    }
+
+    pub fn keep_held(&self, is_held: bool) {
+        self.keep(Shelf::Stopped, "", &is_held);
+    }
+
+    pub async fn eras(&self, launch: &str) -> Eras {
+        self.recall(Shelf::Eras, launch).await.unwrap_or_default()
+    }
+
+    /// What was only inferred from silence is not kept.
+    pub fn keep_eras(&self, launch: &str, eras: &Eras) {
+        match eras.modern {
+            Some(_) => self.keep(Shelf::Eras, launch, eras),
+            None => self.forget_eras(launch),
+        }
+    }
+
+    pub fn forget_eras(&self, launch: &str) {
+        self.services.store.forget(Shelf::Eras, &self.server, Some(launch));
+    }
+
+    pub async fn catalog(&self, key: &str) -> Option<Arc<Catalog>> {
+        if let Some(catalog) = self.catalogs.lock().get(key) {
+            return Some(Arc::clone(catalog));
+        }
+        let catalog = Arc::new(self.recall(Shelf::Catalogs, key).await?);
+        self.keep_at_hand(key, &catalog);
+        Some(catalog)
+    }
+
+    pub fn keep_catalog(&self, key: &str, catalog: &Arc<Catalog>) {
+        self.keep_at_hand(key, catalog);
+        self.keep(Shelf::Catalogs, key, catalog);
+    }
+
+    pub fn forget_catalog(&self, key: &str) {
+        self.catalogs.lock().shift_remove(key);
+        self.services.store.forget(Shelf::Catalogs, &self.server, Some(key));
+    }
+
+    /// Forgets what the server was seen to be, since it may now be another.
+    pub fn forget_launches(&self) {
+        self.catalogs.lock().clear();
+        for shelf in [Shelf::Catalogs, Shelf::Eras] {
+            self.services.store.forget(shelf, &self.server, None);
+        }
+    }
+
+    pub fn forget_all(&self) {
+        self.forget_launches();
+        for shelf in [Shelf::Summaries, Shelf::Stopped] {
+            self.services.store.forget(shelf, &self.server, None);
+        }
+    }
+
+    fn keep_at_hand(&self, key: &str, catalog: &Arc<Catalog>) {
+        let mut catalogs = self.catalogs.lock();
+        catalogs.insert(key.to_owned(), Arc::clone(catalog));
+        if catalogs.len() > CATALOGS_AT_HAND {
+            catalogs.shift_remove_index(0);
+        }
+    }
+
+    /// A server may put its token into its instructions or a tool's description. That is never written down.
+    fn keep(&self, shelf: Shelf, key: &str, value: &impl Serialize) {
+        match serde_json::to_string(value) {
+            Ok(text) if self.services.redactor.redact(&text) == text => {
+                self.services.store.remember(shelf, &self.server, key, text)
+            }
+            _ => self.services.store.forget(shelf, &self.server, Some(key)),
+        }
+    }
+
+    async fn recall<T: DeserializeOwned>(&self, shelf: Shelf, key: &str) -> Option<T> {
+        serde_json::from_str(
+            &self.services.store.recall(shelf, Some(&self.server), Some(key)).await.pop()?.value,
+        )
+        .ok()
+    }
+}

@@ -1,0 +1,375 @@
+//! One server: its definition, its instances, and the user's orders to it.
+
+mod catalog;
+mod failure;
+mod instance;
+mod launch;
+mod local_http;
+mod memory;
+mod observer;
+mod restart;
+mod route;
+mod seat;
+mod slot;
+mod status;
+mod supervise;
+mod upkeep;
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use mcpdeck_api::ApiError;
+use mcpdeck_config::placeholder::Part;
+use mcpdeck_config::{Isolation, ServerDefinition, Transport};
+use mcpdeck_protocol::{Caller, Era, Notification, deprecation};
+use mcpdeck_secrets::names_a_credential;
+use mcpdeck_supervisor::Log;
+use mcpdeck_telemetry::Concern;
+use parking_lot::Mutex;
+use tokio::sync::broadcast;
+use tokio_util::task::TaskTracker;
+
+pub(crate) use self::failure::{Failure, Kind};
+pub(crate) use self::instance::Instance;
+pub use self::launch::HostContext;
+use self::local_http::LocalProcessCell;
+use self::memory::{Memory, Summary};
+pub(crate) use self::route::Route;
+pub(crate) use self::seat::{Host, Seat};
+pub(crate) use self::slot::{Lease, Turn, Urgency};
+use self::slot::{Order, Slot};
+use crate::concerns;
+use crate::host::ParkedCalls;
+use crate::services::Services;
+
+const SHARED_MODERN_IDLE_STOP: Duration = Duration::from_secs(10 * 60);
+const QUEUED_ANNOUNCEMENTS: usize = 32;
+const MAX_EVIDENCE_BYTES: usize = 300;
+
+pub struct Server {
+    name: String,
+    services: Arc<Services>,
+    log: Log,
+    state: Mutex<State>,
+    memory: Memory,
+    local_process: LocalProcessCell,
+    announcements: broadcast::Sender<(Audience, Notification)>,
+    /// Holds a token for each subscription to the server's resources or tasks.
+    pub(crate) subscriptions: TaskTracker,
+    pub(crate) parked: ParkedCalls,
+}
+
+struct State {
+    definition: Arc<ServerDefinition>,
+    /// Counts restarts, so that no connection goes back to a local HTTP process from before one.
+    generation: u64,
+    is_removed: bool,
+    /// By `stop`, until `start`.
+    is_held: bool,
+    /// By `start`.
+    was_started: bool,
+    slots: Vec<Arc<Slot>>,
+    seats: Vec<Weak<Seat>>,
+    /// Until an instance has started again.
+    failure: Option<Failure>,
+    summary: Summary,
+}
+
+/// The hosts whom a list change concerns.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Audience {
+    Everyone,
+    MainInstance,
+    Seat(u64),
+}
+
+impl Server {
+    pub(crate) async fn load(
+        services: Arc<Services>,
+        name: &str,
+        definition: &ServerDefinition,
+    ) -> Arc<Self> {
+        let memory = Memory::new(Arc::clone(&services), name);
+        let state = State {
+            definition: Arc::new(definition.clone()),
+            generation: 0,
+            is_removed: false,
+            is_held: memory.is_held().await,
+            was_started: false,
+            slots: Vec::new(),
+            seats: Vec::new(),
+            failure: None,
+            summary: memory.summary().await,
+        };
+        Arc::new(Self {
+            name: name.to_owned(),
+            log: services.logs.log(services.paths.server_log(name)),
+            state: Mutex::new(state),
+            local_process: LocalProcessCell::default(),
+            announcements: broadcast::Sender::new(QUEUED_ANNOUNCEMENTS),
+            subscriptions: TaskTracker::new(),
+            parked: ParkedCalls::default(),
+            memory,
+            services,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn definition(&self) -> Arc<ServerDefinition> {
+        Arc::clone(&self.state.lock().definition)
+    }
+
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+
+    pub(crate) fn services(&self) -> &Arc<Services> {
+        &self.services
+    }
+
+    /// Takes the definition that the config has now.
+    pub(crate) fn define(self: &Arc<Self>, definition: &ServerDefinition) {
+        launch::learn_written_credentials(&self.services, definition);
+        let fingerprint = launch::fingerprint(definition);
+        let (old, is_new_launch) = {
+            let mut state = self.state.lock();
+            state.is_removed = false;
+            let is_new_launch = state.summary.fingerprint != fingerprint;
+            if is_new_launch {
+                state.summary = Summary { fingerprint, ..Summary::default() };
+                self.memory.keep_summary(&state.summary);
+            }
+            (std::mem::replace(&mut state.definition, Arc::new(definition.clone())), is_new_launch)
+        };
+        if !definition.enabled {
+            self.order_all(Order::End("was disabled"));
+        } else if (old.isolation, old.transport()) != (definition.isolation, definition.transport()) {
+            self.order_all(Order::End("was restarted, because its isolation changed"));
+        }
+        if is_new_launch {
+            self.services.warnings.withdraw(&self.name, None);
+            self.relaunch("its definition changed");
+        }
+        self.order_all(Order::Review);
+        let in_args = definition.placeholders().filter(|(place, _)| *place == "args").find_map(
+            |(_, part)| match part {
+                Part::Secret(key) => Some(format!("`args` holds ${{secret:{key}}}.")),
+                Part::Env { name, .. } if names_a_credential(name) => {
+                    Some(format!("`args` holds ${{env:{name}}}."))
+                }
+                _ => None,
+            },
+        );
+        self.judge(concerns::SECRET_IN_ARGS, in_args);
+        self.ensure_kept_up();
+    }
+
+    pub(crate) fn remove(&self) {
+        {
+            let mut state = self.state.lock();
+            (state.is_removed, state.is_held, state.was_started) = (true, false, false);
+            state.summary = Summary::default();
+        }
+        self.order_all(Order::End("was removed"));
+        self.memory.forget_all();
+        self.services.warnings.withdraw(&self.name, None);
+    }
+
+    /// Restarts the instances as their calls end. What was known of the server no longer holds.
+    pub(crate) fn relaunch(&self, reason: &'static str) {
+        self.memory.forget_launches();
+        self.begin_anew(Order::Relaunch(reason));
+        self.announce_new_lists();
+    }
+
+    pub(crate) fn retry_now(&self) {
+        self.order_all(Order::Retry);
+    }
+
+    /// Keeps the main instance up, and waits until it runs.
+    pub async fn start(self: &Arc<Self>) -> Result<(), ApiError> {
+        self.reconsider_setup().await;
+        let failed = self.slots().into_iter().filter(|slot| slot.has_failed());
+        failed.for_each(|slot| slot.order(Order::Restart));
+        self.release();
+        self.state.lock().was_started = true;
+        self.order_all(Order::Review);
+        self.main_instance().await
+    }
+
+    /// Ends all instances, and holds the server down until it is started.
+    pub async fn stop(&self) {
+        {
+            let mut state = self.state.lock();
+            (state.is_held, state.was_started, state.failure) = (true, false, None);
+        }
+        self.memory.keep_held(true);
+        self.end_instances("was stopped").await;
+        self.services.status_changed();
+    }
+
+    /// Replaces each instance and waits for the new ones. With none, it is `start`.
+    pub async fn restart(self: &Arc<Self>) -> Result<(), ApiError> {
+        let slots: Vec<_> = self.slots().into_iter().filter(|slot| !slot.is_ending()).collect();
+        if slots.is_empty() {
+            return self.start().await;
+        }
+        self.reconsider_setup().await;
+        self.begin_anew(Order::Restart);
+        let turns = join_all(slots.iter().map(|slot| slot.turn(Urgency::Call))).await;
+        turns.into_iter().try_for_each(|turn| turn.map(drop)).map_err(|failure| failure.to_api(&self.name))
+    }
+
+    pub async fn end_instances(&self, cause: &'static str) {
+        self.order_all(Order::End(cause));
+        join_all(self.slots().iter().map(|slot| slot.ended())).await;
+    }
+
+    async fn main_instance(self: &Arc<Self>) -> Result<(), ApiError> {
+        let turn = Route::main(self).turn(&Arc::new(Caller::deck()), Urgency::Call).await;
+        turn.map_err(|failure| failure.to_api(&self.name))?.instance.settle().await;
+        Ok(())
+    }
+
+    async fn reconsider_setup(&self) {
+        let lacks_something =
+            self.state.lock().failure.as_ref().is_some_and(|failure| failure.kind != Kind::Crash);
+        if lacks_something {
+            self.services.reread_login_environment().await;
+        }
+    }
+
+    fn release(&self) {
+        if std::mem::take(&mut self.state.lock().is_held) {
+            self.memory.keep_held(false);
+            self.announce_new_lists();
+        }
+    }
+
+    fn begin_anew(&self, order: Order) {
+        {
+            let mut state = self.state.lock();
+            state.generation += 1;
+            state.failure = None;
+        }
+        self.order_all(order);
+        self.services.status_changed();
+    }
+
+    fn ensure_kept_up(self: &Arc<Self>) {
+        if self.is_kept_up() {
+            let _ = Route::main(self).slot(&Arc::new(Caller::deck()));
+        }
+    }
+
+    fn is_kept_up(&self) -> bool {
+        let state = self.state.lock();
+        state.was_started || state.definition.autostart
+    }
+
+    /// Of a legacy server's main instances, the one with no capabilities is kept up.
+    fn keeps_up(&self, slot: &Slot) -> bool {
+        slot.seat.is_none() && self.is_kept_up() && slot.can_serve(&Arc::new(Caller::deck()))
+    }
+
+    fn has_subscribers(&self) -> bool {
+        !self.subscriptions.is_empty()
+    }
+
+    /// Whether a host's connection gets an instance of its own. To an HTTP server that is a session.
+    fn gives_own_instances(&self) -> bool {
+        let definition = self.definition();
+        definition.transport() != Transport::Stdio || definition.isolation == Isolation::PerConnection
+    }
+
+    fn idle_limit(&self, slot: &Slot, era: Era) -> Option<Duration> {
+        let definition = self.definition();
+        let default = (definition.isolation == Isolation::Shared && era == Era::Modern)
+            .then_some(SHARED_MODERN_IDLE_STOP);
+        definition.idle_stop.map_or(default, |period| period.0).filter(|_| !self.keeps_up(slot))
+    }
+
+    fn generation(&self) -> u64 {
+        self.state.lock().generation
+    }
+
+    fn slots(&self) -> Vec<Arc<Slot>> {
+        self.state.lock().slots.clone()
+    }
+
+    fn order_all(&self, order: Order) {
+        self.slots().iter().for_each(|slot| slot.order(order));
+    }
+
+    fn forget_slot(self: &Arc<Self>, slot: &Arc<Slot>) {
+        self.state.lock().slots.retain(|other| !Arc::ptr_eq(other, slot));
+        self.ensure_kept_up();
+    }
+
+    fn note_era(&self, era: Era) {
+        self.update_summary(|summary| summary.era = Some(era));
+    }
+
+    fn update_summary(&self, change: impl FnOnce(&mut Summary)) {
+        let mut state = self.state.lock();
+        let before = state.summary.clone();
+        change(&mut state.summary);
+        if state.summary != before {
+            self.memory.keep_summary(&state.summary);
+            self.services.status_changed();
+        }
+    }
+
+    fn note_success(&self) {
+        self.state.lock().failure = None;
+    }
+
+    fn note_failure(&self, failure: &Failure) {
+        self.log.remark(&format!("the server {}", failure.report.cause));
+        tracing::warn!("server {:?} {}", self.name, failure.report.cause);
+        self.state.lock().failure = Some(failure.clone());
+    }
+
+    pub(crate) fn redacted(&self, mut failure: Failure) -> Failure {
+        failure.report.cause = self.services.redactor.redact(&failure.report.cause).into_owned();
+        failure
+    }
+
+    pub(crate) fn warn(&self, concern: Concern, evidence: &str) {
+        self.services.warnings.raise(
+            &self.name,
+            concern,
+            &self.services.excerpt(evidence, MAX_EVIDENCE_BYTES),
+        );
+    }
+
+    /// Raises the warning if there is evidence, and withdraws it if there is none.
+    fn judge(&self, concern: Concern, evidence: Option<String>) {
+        match evidence {
+            Some(evidence) => self.warn(concern, &evidence),
+            None => self.services.warnings.withdraw(&self.name, Some(concern.id)),
+        }
+    }
+
+    /// Warns if the request or notification belongs to a deprecated feature.
+    pub(crate) fn note_use(&self, method: &str, evidence: impl FnOnce() -> String) {
+        if let Some(deprecation) = deprecation::of_method(method) {
+            self.warn(deprecation.into(), &evidence());
+        }
+    }
+
+    pub(crate) fn note_sent(&self, method: &str, include_context: Option<String>) {
+        let context = include_context
+            .filter(|context| context != "none")
+            .map(|context| format!(" with includeContext {context:?}"));
+        self.note_use(method, || format!("The server sent `{method}`{}.", context.unwrap_or_default()));
+    }
+
+    fn announce(&self, audience: Audience, notification: Notification) {
+        let _ = self.announcements.send((audience, notification));
+    }
+}

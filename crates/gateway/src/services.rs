@@ -1,0 +1,99 @@
+use std::sync::Arc;
+
+use mcpdeck_config::{Limits, Paths};
+use mcpdeck_secrets::{Keychain, Redactor};
+use mcpdeck_supervisor::environment::{self, Environment};
+use mcpdeck_supervisor::{LogLimits, Logs};
+use mcpdeck_telemetry::{OpenError, Retention, Store, WarningBook};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+/// What all servers share.
+pub struct Services {
+    pub paths: Paths,
+    pub keychain: Keychain,
+    pub redactor: Arc<Redactor>,
+    pub logs: Logs,
+    pub store: Arc<Store>,
+    pub warnings: WarningBook,
+    /// Cancelled when the daemon stops.
+    pub(crate) closing: CancellationToken,
+    /// Sent when the machine has slept, or the daemon was paused.
+    pub(crate) woke: watch::Sender<()>,
+    status: watch::Sender<()>,
+    limits: Mutex<Limits>,
+    /// The variables that the daemon was started with.
+    inherited: Environment,
+    login: Mutex<Arc<Environment>>,
+}
+
+impl Services {
+    pub async fn open(
+        paths: Paths,
+        redactor: Arc<Redactor>,
+        limits: Limits,
+        inherited: Environment,
+        login: Environment,
+    ) -> Result<Arc<Self>, OpenError> {
+        let store = Arc::new(Store::open(&paths.database(), retention(&limits))?);
+        Ok(Arc::new(Self {
+            keychain: Keychain::new(paths.namespace(), Arc::clone(&redactor), mcpdeck_supervisor::own_binary),
+            logs: Logs::new(paths.logs_dir(), log_limits(&limits), Arc::clone(&redactor)),
+            warnings: WarningBook::load(Arc::clone(&store)).await,
+            closing: CancellationToken::new(),
+            woke: watch::Sender::new(()),
+            status: watch::Sender::new(()),
+            limits: Mutex::new(limits),
+            login: Mutex::new(Arc::new(login)),
+            paths,
+            redactor,
+            store,
+            inherited,
+        }))
+    }
+
+    pub fn max_message_bytes(&self) -> usize {
+        self.limits.lock().message_bytes()
+    }
+
+    pub(crate) async fn set_limits(&self, limits: Limits) {
+        if std::mem::replace(&mut *self.limits.lock(), limits) != limits {
+            self.store.set_retention(retention(&limits));
+            self.logs.set_limits(log_limits(&limits)).await;
+        }
+    }
+
+    pub(crate) fn login_environment(&self) -> Arc<Environment> {
+        Arc::clone(&self.login.lock())
+    }
+
+    /// For a user who has just installed a runtime or exported a variable.
+    pub(crate) async fn reread_login_environment(&self) {
+        if let (login, None) = environment::read_login_environment(self.inherited.clone()).await {
+            *self.login.lock() = Arc::new(login);
+        }
+    }
+
+    pub fn status_changed(&self) {
+        self.status.send_replace(());
+    }
+
+    pub fn status_changes(&self) -> watch::Receiver<()> {
+        self.status.subscribe()
+    }
+
+    /// Redacts text from a host or a server, and then cuts it to a length that is fit to be stored.
+    pub(crate) fn excerpt(&self, text: &str, max_bytes: usize) -> String {
+        let text = self.redactor.redact(text);
+        text[..text.floor_char_boundary(max_bytes)].to_owned()
+    }
+}
+
+fn retention(limits: &Limits) -> Retention {
+    Retention { max_age: limits.max_record_age.0, max_bytes: limits.max_database.as_u64() }
+}
+
+fn log_limits(limits: &Limits) -> LogLimits {
+    LogLimits { file_bytes: limits.max_log_file.as_u64(), total_bytes: limits.max_logs.as_u64() }
+}
