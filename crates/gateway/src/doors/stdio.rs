@@ -82,7 +82,7 @@ impl Door {
             },
             Frame::Oversized(envelope) => match envelope.map(|message| *message) {
                 Some(Message::Request(request)) => {
-                    drop(self.outbox.send(refusal(request.id, "The request")).await)
+                    self.outbox.send(refusal(request.id, "The request")).await;
                 }
                 Some(Message::Response(response)) => {
                     self.connection.response(refusal(response.id, "The host's answer"))

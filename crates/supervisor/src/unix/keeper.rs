@@ -24,7 +24,7 @@ use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use super::session;
 use crate::process::{Exit, Launch, STDIN_GRACE};
 
-pub const KEEPER_SUBCOMMAND: &str = "keep";
+pub const KEEPER_SUBCOMMAND: &str = "keep-process-tree";
 /// Without "mcpdeck" in it, so that whoever kills that name leaves the keepers to clean up.
 pub(super) const KEEPER_NAME: &str = "mcp-keeper";
 pub(super) const CONTROL_FD: RawFd = 3;

@@ -1,0 +1,19 @@
+// Where the programs under test, the published servers and the fixtures lie.
+
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const TESTS = fileURLToPath(new URL("..", import.meta.url));
+const TARGET = resolve(TESTS, "..", process.env.CARGO_TARGET_DIR ?? "target");
+
+export const built = (name) => join(TARGET, "debug", name);
+export const installed = (...path) => join(TESTS, "node_modules", ...path);
+
+export const MCPDECK = built("mcpdeck");
+export const EVERYTHING = installed("@modelcontextprotocol/server-everything/dist/index.js");
+export const FILESYSTEM = installed("@modelcontextprotocol/server-filesystem/dist/index.js");
+export const TIME = join(TARGET, "test-python/bin/mcp-server-time");
+export const MOCK = join(TESTS, "fixtures/mock/main.mjs");
+
+/** The definition of a server that is a Node script. */
+export const script = (path, ...args) => ({ command: process.execPath, args: [path, ...args] });
