@@ -41,11 +41,11 @@ impl Streams {
             None => return Ok(()),
         }
         let streams = self.clone();
-        thread::spawn(move || {
+        let thread = thread::Builder::new().name("stream-relay".to_owned()).spawn(move || {
             relay(reader, &channel);
             streams.0.lock().remove(&id);
         });
-        Ok(())
+        thread.map(drop).map_err(ApiError::failed).inspect_err(|_| self.cancel(id))
     }
 
     pub fn cancel(&self, id: u32) {

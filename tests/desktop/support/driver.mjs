@@ -1,0 +1,39 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
+
+import { passes } from "./passes.mjs";
+import { Session } from "./webdriver.mjs";
+
+/** Starts the app through WebKitWebDriver, and gives the session with its window. */
+export async function launch(deck, binary) {
+  const port = await freePort();
+  // In a group of its own, which then also holds the app and its web processes.
+  const driver = spawn("WebKitWebDriver", ["--host=127.0.0.1", `--port=${port}`], {
+    env: { ...deck.env, TAURI_WEBVIEW_AUTOMATION: "true" },
+    stdio: "ignore",
+    detached: true,
+  });
+  await once(driver, "spawn");
+  const ended = once(driver, "exit");
+  deck.onClose(() => {
+    try {
+      process.kill(-driver.pid, "SIGKILL");
+    } catch (error) {
+      if (error.code !== "ESRCH") throw error;
+    }
+    return ended;
+  });
+
+  const url = `http://127.0.0.1:${port}`;
+  await passes(() => fetch(`${url}/status`));
+  return Session.open(url, binary);
+}
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}

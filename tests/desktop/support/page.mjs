@@ -1,0 +1,118 @@
+/* global document */
+
+import assert from "node:assert/strict";
+
+import { passes } from "./passes.mjs";
+import { Key } from "./webdriver.mjs";
+
+/** The window as a user meets it: things are found by their visible text or label, and waited for. */
+export class Page {
+  constructor(session) {
+    this.session = session;
+  }
+
+  /** Clicks a button, link, checkbox or choice. */
+  press(name, within = "main") {
+    return passes(async () => this.session.click(await this.#find("button, a, label", name, within)));
+  }
+
+  /** Follows a link of the sidebar. */
+  goTo(name) {
+    return this.press(name, "aside");
+  }
+
+  async fill(label, text) {
+    const input = await this.#input(label);
+    await this.session.clear(input);
+    await this.session.type(input, text);
+  }
+
+  async paste(label) {
+    await this.session.click(await this.#input(label));
+    await this.session.pressTogether(Key.control, "v");
+  }
+
+  async type(selector, keys) {
+    await this.session.type(
+      await this.session.run((selector) => document.querySelector(selector), selector),
+      keys,
+    );
+  }
+
+  async valueOf(label) {
+    return this.session.run((input) => input.value, await this.#input(label));
+  }
+
+  /** The visible text of all that matches, with each run of white space as one space. */
+  text(selector = "main") {
+    return this.session.run(
+      (selector) =>
+        [...document.querySelectorAll(selector)]
+          .filter((element) => element.getClientRects().length > 0)
+          .map((element) => element.innerText)
+          .join(" ")
+          .replace(/\s+/g, " ")
+          .trim(),
+      selector,
+    );
+  }
+
+  shows(expected, selector) {
+    return passes(async () => {
+      const text = await this.text(selector);
+      assert.ok(
+        expected instanceof RegExp ? expected.test(text) : text.includes(expected),
+        `expected ${expected} in: ${text}`,
+      );
+    });
+  }
+
+  count(selector) {
+    return this.session.run((selector) => document.querySelectorAll(selector).length, selector);
+  }
+
+  /** Waits for a row of the table that has these cells, given by column title. */
+  showsRow(table, cells) {
+    return passes(async () => {
+      const rows = await this.session.run(readTable, table);
+      const fits = (row) =>
+        Object.entries(cells).every(([column, cell]) =>
+          cell instanceof RegExp ? cell.test(row[column]) : row[column] === cell,
+        );
+      const row = rows.find(fits);
+      assert.ok(row, `expected ${Object.entries(cells).join("; ")} in: ${JSON.stringify(rows)}`);
+      return row;
+    });
+  }
+
+  #input(label) {
+    return passes(() => this.#find("input, select", label, "main"));
+  }
+
+  async #find(selector, name, within) {
+    const element = await this.session.run(findByName, selector, name, within);
+    assert.ok(element, `nothing that can be used is named "${name}"`);
+    return element;
+  }
+}
+
+// These two run in the page.
+
+function findByName(selector, name, within) {
+  const scope = document.querySelector("dialog[open]") ?? document.querySelector(within);
+  // The first line only: a count or a description may follow the name.
+  const nameOf = (element) =>
+    element.getAttribute("aria-label") ??
+    (element.labels?.[0] ?? element).innerText.trim().split("\n")[0].trim();
+  const isUsable = (element) => !element.disabled && element.getClientRects().length > 0;
+  return [...scope.querySelectorAll(selector)].find(
+    (element) => isUsable(element) && nameOf(element) === name,
+  );
+}
+
+function readTable(label) {
+  const table = document.querySelector(`table[aria-label="${label}"]`);
+  const texts = (row) => [...row.cells].map((cell) => cell.innerText.replace(/\s+/g, " ").trim());
+  const [titles, ...rows] = [...(table?.rows ?? [])].map(texts);
+  return rows.map((row) => Object.fromEntries(titles.map((title, index) => [title, row[index]])));
+}

@@ -1,0 +1,61 @@
+// As much of the WebDriver protocol as the tests need.
+
+const ELEMENT_ID = "element-6066-11e4-a52e-4f735466cecf";
+
+export const Key = { control: "\uE009", enter: "\uE007", home: "\uE011" };
+
+export class Session {
+  #url;
+
+  static async open(driverUrl, binary) {
+    const capabilities = { alwaysMatch: { "webkitgtk:browserOptions": { binary, args: [] } } };
+    const { sessionId } = await send("POST", `${driverUrl}/session`, { capabilities });
+    return new Session(`${driverUrl}/session/${sessionId}`);
+  }
+
+  constructor(url) {
+    this.#url = url;
+  }
+
+  /** Runs a function in the page. It may be async, and sees nothing of the test but its arguments. */
+  run(pageFunction, ...args) {
+    return this.post("execute/sync", { script: `return (${pageFunction})(...arguments)`, args });
+  }
+
+  click(element) {
+    return this.post(`element/${element[ELEMENT_ID]}/click`);
+  }
+
+  type(element, text) {
+    return this.post(`element/${element[ELEMENT_ID]}/value`, { text });
+  }
+
+  clear(element) {
+    return this.post(`element/${element[ELEMENT_ID]}/clear`);
+  }
+
+  pressTogether(...keys) {
+    const down = keys.map((value) => ({ type: "keyDown", value }));
+    const up = keys.toReversed().map((value) => ({ type: "keyUp", value }));
+    return this.post("actions", { actions: [{ type: "key", id: "keyboard", actions: [...down, ...up] }] });
+  }
+
+  html() {
+    return send("GET", `${this.#url}/source`);
+  }
+
+  async screenshot() {
+    return Buffer.from(await send("GET", `${this.#url}/screenshot`), "base64");
+  }
+
+  post(command, body = {}) {
+    return send("POST", `${this.#url}/${command}`, body);
+  }
+}
+
+async function send(method, url, body) {
+  const response = await fetch(url, { method, body: body && JSON.stringify(body) });
+  const { value } = await response.json();
+  if (!response.ok) throw new Error(`WebDriver: ${value.error}: ${value.message}`);
+  return value;
+}
