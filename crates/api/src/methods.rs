@@ -92,6 +92,11 @@ methods! {
     "server.endpoint" GetEndpoint { pub name: String, pub rotate: bool } -> Endpoint;
     /// The last `lines` lines, then with `follow` the new ones.
     "server.logs" ReadLogs { pub name: String, pub lines: usize, pub follow: bool } -> (), then LogLines;
+    /// Answers with the page on which the user approves, and then with the login's outcome.
+    "server.login" LogIn { pub name: String, pub open_browser: bool } -> LoginBegun, then LoginEnded;
+    "server.logout" LogOut { pub name: String } -> ();
+    /// The Client ID Metadata Document to host at the server's `client_metadata_url`.
+    "server.client_metadata" GetClientMetadata { pub name: String } -> RawResult;
     "bundled.list" ListBundled {} -> BundledServers;
 
     "metrics.tools" GetMetrics { pub server: Option<String>, pub window_ms: u64 } -> Metrics;

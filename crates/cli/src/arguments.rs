@@ -89,6 +89,10 @@ pub enum Command {
         /// Only this server
         name: Option<String>,
     },
+    /// Log in to a remote server with OAuth, once for all hosts
+    Login(Login),
+    /// Revoke a remote server's login and delete it from the keychain
+    Logout(Name),
     /// Keep values in the OS keychain, for use as ${secret:KEY}
     #[command(subcommand)]
     Secret(Secret),
@@ -139,6 +143,18 @@ pub struct Add {
     /// The program and its arguments
     #[arg(last = true, value_name = "COMMAND", required_unless_present_any = ["url", "bundled"])]
     pub command: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Login {
+    /// The server's name
+    pub name: String,
+    /// Only print the address of the page
+    #[arg(long)]
+    pub no_browser: bool,
+    /// Print the document to host at the server's `client_metadata_url`, and do not log in
+    #[arg(long)]
+    pub client_metadata: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

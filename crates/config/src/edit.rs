@@ -187,7 +187,8 @@ fn replace_entries(table: &mut dyn TableLike, entries: &InlineTable) {
         table.remove(&key);
     }
     for (key, value) in entries {
-        if table.get(key).and_then(Item::as_str) != value.as_str() {
+        let old = table.get(key).and_then(Item::as_value);
+        if !same(old, value) && (value.as_str().is_none() || old.and_then(Value::as_str) != value.as_str()) {
             set(table, key, value);
         }
     }

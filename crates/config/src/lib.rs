@@ -4,6 +4,7 @@
 
 mod edit;
 mod model;
+mod oauth;
 mod parse;
 mod paths;
 pub mod placeholder;
@@ -12,6 +13,7 @@ mod watch;
 
 pub use edit::{ConfigFile, EditError};
 pub use model::{Config, HttpAuth, HttpSettings, Limits, Period};
+pub use oauth::{OAuthGrant, OAuthSettings};
 pub use parse::{ConfigError, check_name};
 pub use paths::{HOME_VARIABLE, Paths, create_private_dir, user_home, write_private};
 pub use server::{EraSetting, Isolation, ServerDefinition, Transport};

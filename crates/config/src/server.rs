@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use ts_rs::TS;
 
 use crate::model::Period;
+use crate::oauth::OAuthSettings;
 use crate::placeholder::{self, Part};
 
 /// One `[servers.NAME]` table. Placeholders are still unexpanded.
@@ -24,6 +25,9 @@ pub struct ServerDefinition {
     #[serde(deserialize_with = "text_map")]
     #[ts(type = "Record<string, string>")]
     pub headers: IndexMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub oauth: Option<OAuthSettings>,
     pub enabled: bool,
     pub autostart: bool,
     pub isolation: Isolation,
@@ -80,6 +84,7 @@ impl Default for ServerDefinition {
             cwd: None,
             url: None,
             headers: IndexMap::new(),
+            oauth: None,
             enabled: true,
             autostart: false,
             isolation: Isolation::default(),
@@ -111,8 +116,8 @@ impl ServerDefinition {
 
     /// The definition without the settings that can change while the server runs.
     pub fn launch_settings(&self) -> Self {
-        let Self { command, args, env, cwd, url, headers, isolation, era, .. } = self.clone();
-        Self { command, args, env, cwd, url, headers, isolation, era, ..Self::default() }
+        let Self { command, args, env, cwd, url, headers, oauth, isolation, era, .. } = self.clone();
+        Self { command, args, env, cwd, url, headers, oauth, isolation, era, ..Self::default() }
     }
 
     /// Every placeholder, with the key under which it stands.
@@ -136,6 +141,7 @@ impl ServerDefinition {
             .chain(self.args.iter().map(|text| ("args", text)))
             .chain(self.env.values().map(|text| ("env", text)))
             .chain(self.headers.values().map(|text| ("headers", text)))
+            .chain(self.oauth.iter().flat_map(OAuthSettings::texts).map(|text| ("oauth", text)))
             .map(|(key, text)| (key, text.as_str()))
     }
 
@@ -152,8 +158,12 @@ impl ServerDefinition {
                 );
             }
             (_, None) if !self.headers.is_empty() => return flaw("headers", "`headers` needs a `url`"),
+            (Some(_), _) if self.oauth.is_some() => {
+                return flaw("oauth", "`oauth` is for a remote server, which has no `command`");
+            }
             _ => {}
         }
+        self.oauth.iter().try_for_each(OAuthSettings::check).or_else(|reason| flaw("oauth", reason))?;
         for (key, text) in self.texts() {
             if text.contains('\0') {
                 return flaw(key, &format!("`{key}` holds a NUL character"));
@@ -164,7 +174,10 @@ impl ServerDefinition {
                         return flaw(key, "${port} needs both a `command` and a `url`");
                     }
                     Part::Secret(_) if matches!(key, "command" | "cwd") => {
-                        return flaw(key, "a secret may stand in `env`, `args`, `url` and `headers` only");
+                        return flaw(
+                            key,
+                            "a secret may stand in `env`, `args`, `url`, `headers` and `oauth` only",
+                        );
                     }
                     _ => {}
                 }

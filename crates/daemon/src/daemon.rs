@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcpdeck_api::Status;
+use mcpdeck_api::{ApiError, Status};
 use mcpdeck_config::{ConfigFile, FileWatcher, Paths};
 use mcpdeck_gateway::{Gateway, HttpDoor, Services};
 use mcpdeck_secrets::Redactor;
@@ -84,6 +84,11 @@ impl Daemon {
             http_port: self.door.port().ok(),
             problems: problems.into_iter().chain(self.door.port().err()).chain(reserved).collect(),
         }
+    }
+
+    pub fn redacted(&self, error: ApiError) -> ApiError {
+        let redact = |text: String| self.services().redactor.redact(&text).into_owned();
+        ApiError { message: redact(error.message), hint: error.hint.map(redact), ..error }
     }
 
     /// Puts the file in force, if it has changed and is good.

@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use mcpdeck_config::Paths;
 use mcpdeck_secrets::Redactor;
+use tracing::Level;
 use tracing_appender::non_blocking::{NonBlocking, NonBlockingBuilder, WorkerGuard};
 use tracing_appender::rolling::{RollingFileAppender, Rotation};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 const DAYS_KEPT: usize = 7;
 const QUEUED_LINES: usize = 1024;
@@ -30,7 +33,9 @@ pub(crate) fn init(paths: &Paths, redactor: &Arc<Redactor>, to_stderr: bool) -> 
         .map(|files| NonBlockingBuilder::default().buffered_lines_limit(QUEUED_LINES).finish(files))
         .unzip();
     let sink = Sink { file, redactor: Arc::clone(redactor), to_stderr };
-    tracing_subscriber::fmt().with_target(false).with_writer(move || sink.clone()).init();
+    // Only our own events: a library's may hold tokens that the redactor has not been told yet.
+    let ours = Targets::new().with_target("mcpdeck", Level::INFO);
+    tracing_subscriber::fmt().with_target(false).with_writer(move || sink.clone()).finish().with(ours).init();
     std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
     guard
 }

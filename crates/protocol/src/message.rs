@@ -184,9 +184,7 @@ impl Request {
         match self.method() {
             method::CALL_TOOL | method::GET_PROMPT => Some("name"),
             method::READ_RESOURCE => Some("uri"),
-            method::GET_TASK | method::UPDATE_TASK | method::CANCEL_TASK | method::TASK_RESULT => {
-                Some("taskId")
-            }
+            method::GET_TASK | method::UPDATE_TASK | method::CANCEL_TASK => Some("taskId"),
             _ => None,
         }
     }

@@ -63,6 +63,21 @@ impl Keychain {
 
     /// The value of each key, or `None` where there is none.
     pub async fn get(&self, keys: &[&str]) -> Result<Vec<Option<SecretString>>, KeychainError> {
+        let values = self.read(keys).await?;
+        self.redactor.learn(values.iter().flatten().map(String::as_str));
+        Ok(values.into_iter().map(|value| value.map(SecretString::from)).collect())
+    }
+
+    /// A record holds several values, which its owner makes known to the redactor one by one.
+    pub async fn get_record(&self, key: &str) -> Result<Option<String>, KeychainError> {
+        Ok(self.read(&[key]).await?.pop().flatten())
+    }
+
+    pub async fn set_record(&self, key: &str, value: String) -> Result<(), KeychainError> {
+        self.write(Operation::Set { key: key.to_owned(), value }).await.map(drop)
+    }
+
+    async fn read(&self, keys: &[&str]) -> Answer {
         if keys.is_empty() {
             return Ok(Vec::new());
         }
@@ -80,16 +95,12 @@ impl Keychain {
             }
             return Err(KeychainError::NoAnswer);
         };
-        let values = values?;
-        self.redactor.learn(values.iter().flatten().map(String::as_str));
-        Ok(values.into_iter().map(|value| value.map(SecretString::from)).collect())
+        values
     }
 
     pub async fn set(&self, key: &str, value: &SecretString) -> Result<(), KeychainError> {
         self.redactor.learn([value.expose_secret()]);
-        self.write(Operation::Set { key: key.to_owned(), value: value.expose_secret().to_owned() })
-            .await
-            .map(drop)
+        self.set_record(key, value.expose_secret().to_owned()).await
     }
 
     /// Whether there was such an entry.

@@ -13,13 +13,20 @@ const MASK: &str = "[redacted]";
 const SHORTEST_VALUE: usize = 4;
 const SHORTEST_LINE: usize = 8;
 const MAX_VALUES: usize = 2048;
+const MAX_SHORT_LIVED: usize = 128;
 
 /// Knows every secret value that the daemon has handled, and masks it in text.
 #[derive(Default)]
 pub struct Redactor {
-    /// Least recently used first.
-    values: Mutex<VecDeque<String>>,
+    values: Mutex<Values>,
     matcher: RwLock<Option<Arc<Matcher>>>,
+}
+
+/// Each least recently used first.
+#[derive(Default)]
+struct Values {
+    lasting: VecDeque<String>,
+    short_lived: VecDeque<String>,
 }
 
 struct Matcher {
@@ -30,23 +37,27 @@ struct Matcher {
 impl Redactor {
     pub fn learn<'a>(&self, new_values: impl IntoIterator<Item = &'a str>) {
         let mut values = self.values.lock();
-        let mut grew = false;
-        for value in new_values.into_iter().map(str::trim).filter(|value| value.len() >= SHORTEST_VALUE) {
-            let known = values.iter().position(|known| known == value).and_then(|index| values.remove(index));
-            grew |= known.is_none();
-            values.push_back(value.to_owned());
-            if values.len() > MAX_VALUES {
-                values.pop_front();
-            }
+        if add(&mut values.lasting, new_values, MAX_VALUES) {
+            self.rebuild(&values);
         }
-        if grew {
-            let mut forms: Vec<String> = values.iter().flat_map(|value| forms_of(value)).collect();
-            forms.sort_unstable();
-            forms.dedup();
-            let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&forms);
-            let automaton = automaton.or_else(|_| AhoCorasick::new(&forms)).expect("the values are bounded");
-            *self.matcher.write() = Some(Arc::new(Matcher { forms, automaton }));
+    }
+
+    /// For tokens that are replaced every hour, which must neither pile up nor push the others out.
+    pub fn learn_short_lived(&self, value: &str) {
+        let mut values = self.values.lock();
+        if add(&mut values.short_lived, [value], MAX_SHORT_LIVED) {
+            self.rebuild(&values);
         }
+    }
+
+    fn rebuild(&self, values: &Values) {
+        let mut forms: Vec<String> =
+            values.lasting.iter().chain(&values.short_lived).flat_map(|value| forms_of(value)).collect();
+        forms.sort_unstable();
+        forms.dedup();
+        let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&forms);
+        let automaton = automaton.or_else(|_| AhoCorasick::new(&forms)).expect("the values are bounded");
+        *self.matcher.write() = Some(Arc::new(Matcher { forms, automaton }));
     }
 
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
@@ -90,6 +101,24 @@ impl Redactor {
         }
         spans
     }
+}
+
+/// Whether any value was new.
+fn add<'a>(
+    values: &mut VecDeque<String>,
+    new_values: impl IntoIterator<Item = &'a str>,
+    limit: usize,
+) -> bool {
+    let mut grew = false;
+    for value in new_values.into_iter().map(str::trim).filter(|value| value.len() >= SHORTEST_VALUE) {
+        let known = values.iter().position(|known| known == value).and_then(|index| values.remove(index));
+        grew |= known.is_none();
+        values.push_back(value.to_owned());
+        if values.len() > limit {
+            values.pop_front();
+        }
+    }
+    grew
 }
 
 /// The value as programs print it: plain, in JSON, in a URL, in base64, and line by line.

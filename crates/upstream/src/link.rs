@@ -114,6 +114,12 @@ impl Link {
 
     /// Fails the calls in flight, and closes stdin or ends the session.
     pub async fn close(&self) {
+        // Some servers do not exit at the end of stdin while a request is open.
+        if self.0.http().is_none() {
+            let open: Vec<u64> = self.0.state.lock().calls.keys().copied().collect();
+            open.into_iter()
+                .for_each(|id| self.0.offer(Notification::cancelled(id.into(), "The connection is closing")));
+        }
         self.0.close(Fault::Closed);
         if let Some(http) = self.0.http() {
             http.end_session().await;

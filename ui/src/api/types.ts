@@ -17,6 +17,9 @@ export interface Methods {
   "server.host_entry": { params: GetHostEntry; result: HostEntry };
   "server.endpoint": { params: GetEndpoint; result: Endpoint };
   "server.logs": { params: ReadLogs; result: null };
+  "server.login": { params: LogIn; result: LoginBegun };
+  "server.logout": { params: LogOut; result: null };
+  "server.client_metadata": { params: GetClientMetadata; result: RawResult };
   "bundled.list": { params: ListBundled; result: BundledServers };
   "metrics.tools": { params: GetMetrics; result: Metrics };
   "metrics.series": { params: GetSeries; result: Series };
@@ -29,6 +32,7 @@ export interface Methods {
 export interface Streams {
   "changes": { params: WatchChanges; item: Change };
   "server.logs": { params: ReadLogs; item: LogLines };
+  "server.login": { params: LogIn; item: LoginEnded };
 }
 
 export type AddServer = { name: string, definition: ServerDefinition, };
@@ -67,6 +71,11 @@ export type Failure = { cause: string, hint: string | null, exit_code: number | 
  * The process's last lines, redacted.
  */
 stderr: Array<string>, at: number, };
+
+/**
+ * The Client ID Metadata Document to host at the server's `client_metadata_url`.
+ */
+export type GetClientMetadata = { name: string, };
 
 export type GetDaemon = Record<symbol, never>;
 
@@ -117,13 +126,53 @@ export type ListSecrets = Record<symbol, never>;
 
 export type ListTools = { name: string, };
 
+/**
+ * Answers with the page on which the user approves, and then with the login's outcome.
+ */
+export type LogIn = { name: string, open_browser: boolean, };
+
 export type LogLines = { 
 /**
  * Each is an RFC 3339 time, a space and the text. mcpdeck's own remarks start with `[mcpdeck]`.
  */
 lines: Array<string>, };
 
+export type LogOut = { name: string, };
+
+export type LoginBegun = { 
+/**
+ * None for a grant that needs no user.
+ */
+url: string | null, browser_opened: boolean, };
+
+export type LoginEnded = { error: ApiError | null, };
+
+export type LoginState = "needed" | "active" | "needs-more-scopes";
+
 export type Metrics = { tools: Array<ToolMetrics>, };
+
+export type OAuthGrant = "authorization-code" | "client-credentials" | "enterprise";
+
+/**
+ * `[servers.NAME.oauth]`. A server whose issuer registers clients by itself needs none of it.
+ */
+export type OAuthSettings = { grant: OAuthGrant, client_id: string | null, client_secret: string | null, 
+/**
+ * Where the user hosts the Client ID Metadata Document.
+ */
+client_metadata_url: string | null, 
+/**
+ * The only issuer to accept.
+ */
+issuer: string | null, scopes: Array<string>, callback_port: number | null, allow_private_addresses: boolean, 
+/**
+ * In PEM, for client credentials with a JWT assertion.
+ */
+private_key: string | null, algorithm: string | null, 
+/**
+ * The identity provider of the enterprise grant.
+ */
+idp_issuer: string | null, idp_client_id: string | null, idp_client_secret: string | null, idp_id_token: string | null, };
 
 /**
  * A length of time such as `"10m"`, or `"never"`.
@@ -131,7 +180,7 @@ export type Metrics = { tools: Array<ToolMetrics>, };
 export type Period = string;
 
 /**
- * An MCP result as the server spelled it.
+ * JSON as it was spelled, such as an MCP result.
  */
 export type RawResult = Record<string, unknown>;
 
@@ -166,7 +215,7 @@ errors: Array<number>, p50_ms: Array<number | null>, p95_ms: Array<number | null
 /**
  * One `[servers.NAME]` table. Placeholders are still unexpanded.
  */
-export type ServerDefinition = { command: string | null, args: Array<string>, env: Record<string, string>, cwd: string | null, url: string | null, headers: Record<string, string>, enabled: boolean, autostart: boolean, isolation: Isolation, era: EraSetting, 
+export type ServerDefinition = { command: string | null, args: Array<string>, env: Record<string, string>, cwd: string | null, url: string | null, headers: Record<string, string>, oauth?: OAuthSettings, enabled: boolean, autostart: boolean, isolation: Isolation, era: EraSetting, 
 /**
  * Absent: 10 minutes for a shared modern server, never for the others.
  */
@@ -208,7 +257,11 @@ failure: Failure | null,
 /**
  * In `backoff`, when the next start is due.
  */
-retry_at: number | null, tool_count: number | null, warning_count: number, log_file: string, };
+retry_at: number | null, 
+/**
+ * None until a remote server has asked for OAuth.
+ */
+login: LoginState | null, tool_count: number | null, warning_count: number, log_file: string, };
 
 /**
  * Stores the value and restarts the servers that use it. No method gives a value back.

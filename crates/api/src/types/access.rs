@@ -6,7 +6,9 @@ use mcpdeck_protocol::Json;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-/// An MCP result as the server spelled it.
+use crate::error::ApiError;
+
+/// JSON as it was spelled, such as an MCP result.
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct RawResult(#[ts(type = "Record<string, unknown>")] pub Json);
 
@@ -48,4 +50,16 @@ pub struct SecretInfo {
     /// False for a key that a server names and that has no value yet.
     pub stored: bool,
     pub used_by: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct LoginBegun {
+    /// None for a grant that needs no user.
+    pub url: Option<String>,
+    pub browser_opened: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct LoginEnded {
+    pub error: Option<ApiError>,
 }

@@ -42,6 +42,8 @@ pub struct ServerStatus {
     pub failure: Option<Failure>,
     /// In `backoff`, when the next start is due.
     pub retry_at: Option<i64>,
+    /// None until a remote server has asked for OAuth.
+    pub login: Option<LoginState>,
     pub tool_count: Option<usize>,
     pub warning_count: usize,
     pub log_file: PathBuf,
@@ -60,6 +62,15 @@ pub enum State {
     /// Held down until it is started.
     Stopped,
     Disabled,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum LoginState {
+    Needed,
+    Active,
+    /// Some call needed more rights than the login gave. A new login asks for them.
+    NeedsMoreScopes,
 }
 
 impl fmt::Display for State {

@@ -2,6 +2,7 @@
 
 mod add;
 mod daemon;
+mod login;
 mod metrics;
 mod secret;
 mod status;
@@ -65,6 +66,11 @@ pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiE
         Command::Call { name, tool, arguments } => return tools::call(&context, name, tool, arguments),
         Command::Metrics { name, since } => metrics::run(&context, name, since)?,
         Command::Warnings { name } => warnings::run(&context, name)?,
+        Command::Login(arguments) => login::run(&context, arguments)?,
+        Command::Logout(Name { name }) => {
+            client.call(&LogOut { name: name.clone() })?;
+            output.report(&json!({ "logged_out": name }), |_| format!("Logged out of {name}."));
+        }
         Command::Secret(command) => secret::run(&context, command)?,
         Command::Daemon(command) => daemon::run(&context, command)?,
     }

@@ -1,5 +1,6 @@
 //! Serves the control API.
 
+mod login;
 mod reports;
 mod secrets;
 mod servers;
@@ -71,12 +72,7 @@ async fn handle(daemon: Arc<Daemon>, mut client: Client, host_connections: TaskT
     daemon.reload().await;
     match dispatch(&daemon, client, &request, &host_connections).await {
         Ok(()) => Some(()),
-        Err((mut client, error)) => {
-            let redact = |text: String| daemon.services().redactor.redact(&text).into_owned();
-            client
-                .refuse(ApiError { message: redact(error.message), hint: error.hint.map(redact), ..error })
-                .await
-        }
+        Err((mut client, error)) => client.refuse(daemon.redacted(error)).await,
     }
 }
 
@@ -133,6 +129,7 @@ async fn dispatch(
             daemon.stop.cancel();
             cancelled(&mut client.input).await;
         }
+        LogIn::NAME => or_refuse!(login::run(daemon, or_refuse!(parse(request)), &mut client).await),
         WatchChanges::NAME => streams::changes(daemon, client).await,
         ReadLogs::NAME => {
             let wanted: ReadLogs = or_refuse!(parse(request));
@@ -159,7 +156,9 @@ async fn dispatch(
             GetWarnings,
             SetSecret,
             ListSecrets,
-            RemoveSecret
+            RemoveSecret,
+            LogOut,
+            GetClientMetadata
         ),
     }
     Ok(())

@@ -29,7 +29,7 @@ impl Recording {
             ended_at: 0,
             server: server.name().to_owned(),
             method: name(request.method()),
-            subject: request.subject().as_deref().map(name),
+            subject: request.subject().or_else(|| request.params.string("taskId")).as_deref().map(name),
             client: name(&origin.caller.name),
             revision: origin.caller.revision,
             outcome: CallOutcome::Disconnect,

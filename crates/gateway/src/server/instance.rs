@@ -277,7 +277,7 @@ impl Start<'_> {
                     exit = local.process.exited() => Err(Failure::exited(&local.process, exit)),
                 }
             }
-            Transport::Remote => Ok(Link::http(prepared.target(None)?, options)?),
+            Transport::Remote => Ok(Link::http(self.server.authorized_target(prepared)?, options)?),
         }
     }
 

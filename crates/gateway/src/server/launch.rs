@@ -197,6 +197,8 @@ impl Prepared<'_> {
 
 /// Makes the credentials that a definition has in plain text known to the redactor.
 pub(super) fn learn_written_credentials(services: &Services, definition: &ServerDefinition) {
+    let of_oauth = definition.oauth.iter().flat_map(|oauth| oauth.credentials());
+    services.redactor.learn(of_oauth.map(String::as_str).filter(|value| !value.contains("${")));
     let query =
         definition.url.iter().filter_map(|url| url.split_once('?')).flat_map(|(_, query)| query.split('&'));
     let named =

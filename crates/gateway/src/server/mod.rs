@@ -1,5 +1,6 @@
 //! One server: its definition, its instances, and the user's orders to it.
 
+mod authorization;
 mod catalog;
 mod failure;
 mod instance;
@@ -30,6 +31,7 @@ use parking_lot::Mutex;
 use tokio::sync::broadcast;
 use tokio_util::task::TaskTracker;
 
+use self::authorization::Authorizers;
 pub(crate) use self::failure::{Failure, Kind};
 pub(crate) use self::instance::Instance;
 pub use self::launch::HostContext;
@@ -54,6 +56,7 @@ pub struct Server {
     state: Mutex<State>,
     memory: Memory,
     local_process: LocalProcessCell,
+    authorizers: Authorizers,
     announcements: broadcast::Sender<(Audience, Notification)>,
     /// Holds a token for each subscription to the server's resources or tasks.
     pub(crate) subscriptions: TaskTracker,
@@ -107,6 +110,7 @@ impl Server {
             log: services.logs.log(services.paths.server_log(name)),
             state: Mutex::new(state),
             local_process: LocalProcessCell::default(),
+            authorizers: Authorizers::default(),
             announcements: broadcast::Sender::new(QUEUED_ANNOUNCEMENTS),
             subscriptions: TaskTracker::new(),
             parked: ParkedCalls::default(),
@@ -181,6 +185,12 @@ impl Server {
 
     /// Restarts the instances as their calls end. What was known of the server no longer holds.
     pub(crate) fn relaunch(&self, reason: &'static str) {
+        self.authorizers.clear();
+        self.reconnect(reason);
+    }
+
+    /// Like [`Server::relaunch`], but the login stays as it is.
+    fn reconnect(&self, reason: &'static str) {
         self.memory.forget_launches();
         self.begin_anew(Order::Relaunch(reason));
         self.announce_new_lists();
@@ -235,7 +245,9 @@ impl Server {
         Ok(())
     }
 
+    /// The user may have mended what was missing.
     async fn reconsider_setup(&self) {
+        self.authorizers.forget_refusals();
         let lacks_something =
             self.state.lock().failure.as_ref().is_some_and(|failure| failure.kind != Kind::Crash);
         if lacks_something {

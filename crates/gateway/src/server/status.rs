@@ -46,6 +46,7 @@ impl Server {
             hosts: seats.filter_map(|seat| seat.name.lock().clone()).collect(),
             failure: state.failure.as_ref().map(|failure| (*failure.report).clone()),
             retry_at: state.slots.iter().filter_map(retry_at).min(),
+            login: self.authorizers.state(),
             tool_count: state.summary.tool_count,
             warning_count: self.services.warnings.of(&self.name).len(),
             log_file: self.log.path().to_owned(),

@@ -63,10 +63,24 @@ impl HttpTarget {
         })
     }
 
-    /// An `Authorization` header of the user's own takes the place of these.
+    pub fn has_own_authorization(&self) -> bool {
+        self.headers.contains_key(AUTHORIZATION)
+    }
+
     pub fn with_credentials(self, credentials: Arc<dyn Credentials>) -> Self {
-        let credentials = Some(credentials).filter(|_| !self.headers.contains_key(AUTHORIZATION));
-        Self { credentials, ..self }
+        Self { credentials: Some(credentials), ..self }
+    }
+
+    /// A ping outside any session runs nothing and leaves nothing behind, but meets the server's guards.
+    pub(crate) async fn ping(
+        &self,
+        client: &Client,
+        origin: Option<&'static str>,
+    ) -> Result<Response, Fault> {
+        let mut headers = super::post_headers();
+        headers.extend(origin.map(|origin| (ORIGIN, HeaderValue::from_static(origin))));
+        let body = Bytes::from_static(br#"{"jsonrpc":"2.0","id":0,"method":"ping"}"#);
+        self.send(client, Method::POST, &self.url, headers, body).await
     }
 
     /// Sends one request. One that is refused for its token was not carried out, so it is sent again with a new one.
@@ -93,11 +107,16 @@ impl HttpTarget {
             }
             let response = request.send().await.map_err(fault_of)?;
             let status = response.status();
-            let header = response
+            let challenges = response
                 .headers()
-                .get(WWW_AUTHENTICATE)
-                .and_then(|value| value.to_str().ok())
-                .map(str::to_owned);
+                .get_all(WWW_AUTHENTICATE)
+                .into_iter()
+                .filter_map(|value| value.to_str().ok());
+            let header = Some(challenges.collect::<Vec<_>>().join(", ")).filter(|header| !header.is_empty());
+            // A server may guard only its optional stream, and that is no reason to refuse its calls.
+            if method != Method::POST && token.is_none() {
+                return Ok(response);
+            }
             if status != StatusCode::UNAUTHORIZED && (status != StatusCode::FORBIDDEN || header.is_none()) {
                 return Ok(response);
             }
@@ -108,7 +127,11 @@ impl HttpTarget {
                         .await
                         .map_err(Fault::Unauthorized)?;
                 }
-                Some(_) => return Err(Fault::Unauthorized(format!("HTTP {status}, also with a new token"))),
+                Some(_) => {
+                    return Err(Fault::Unauthorized(format!(
+                        "HTTP {status}, also with a new token; check `issuer` and `scopes` in its `oauth` table"
+                    )));
+                }
                 None => {
                     return Err(Fault::Unauthorized(format!(
                         "HTTP {status}; check the credentials in its `headers`"
@@ -157,7 +180,7 @@ fn within_origin(attempt: Attempt<'_>) -> reqwest::redirect::Action {
     }
 }
 
-fn is_loopback(url: &Url) -> bool {
+pub(crate) fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
@@ -180,19 +203,7 @@ pub(crate) fn fault_of(error: reqwest::Error) -> Fault {
 /// Whether a local server answers a request from a web page of another site, which it must refuse.
 pub async fn accepts_foreign_origin(target: &HttpTarget) -> bool {
     let Ok(client) = client_for(&target.url) else { return false };
-    // A ping outside any session runs nothing and leaves nothing behind.
-    let ping = |origin: Option<&'static str>| {
-        let mut headers = super::post_headers();
-        headers.extend(origin.map(|origin| (ORIGIN, HeaderValue::from_static(origin))));
-        target.send(
-            &client,
-            Method::POST,
-            &target.url,
-            headers,
-            Bytes::from_static(br#"{"jsonrpc":"2.0","id":0,"method":"ping"}"#),
-        )
-    };
-    match (ping(None).await, ping(Some("https://foreign.invalid")).await) {
+    match (target.ping(&client, None).await, target.ping(&client, Some("https://foreign.invalid")).await) {
         (Ok(own), Ok(foreign)) => {
             own.status() == foreign.status() && foreign.status() != StatusCode::FORBIDDEN
         }

@@ -19,6 +19,7 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use url::Url;
 
+pub(crate) use self::client::is_loopback;
 pub use self::client::{Challenge, Credentials, HttpTarget, accepts_foreign_origin, client_for};
 use crate::exchange::{Fault, Notice};
 use crate::link::Peer;

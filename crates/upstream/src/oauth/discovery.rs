@@ -3,11 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
-use reqwest::Method;
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
 use rmcp::transport::auth::{AuthError, AuthorizationManager, AuthorizationMetadata};
 use serde_json::Value;
 use tokio::time::timeout;
@@ -15,7 +12,8 @@ use url::Url;
 
 use super::error::{Error, quotable};
 use super::record::Issuer;
-use super::transport::{Transport, innermost, is_loopback};
+use super::transport::{Transport, innermost};
+use crate::http::is_loopback;
 use crate::{Challenge, Credentials, Fault, HttpTarget, client_for};
 
 const STEP: &str = "find the server's issuer";
@@ -123,12 +121,7 @@ pub(super) async fn provoke_challenge(target: &HttpTarget) -> Result<Option<Stri
     let failed = |fault: Fault| Error::failed(STEP, format!("it {fault}"));
     let (client, catcher) = (client_for(&target.url).map_err(failed)?, Arc::new(Catcher::default()));
     let target = target.clone().with_credentials(Arc::clone(&catcher) as _);
-    let headers = HeaderMap::from_iter([
-        (CONTENT_TYPE, HeaderValue::from_static("application/json")),
-        (ACCEPT, HeaderValue::from_static("application/json, text/event-stream")),
-    ]);
-    let ping = Bytes::from_static(br#"{"jsonrpc":"2.0","id":0,"method":"ping"}"#);
-    match timeout(PROBE_DEADLINE, target.send(&client, Method::POST, &target.url, headers, ping)).await {
+    match timeout(PROBE_DEADLINE, target.ping(&client, None)).await {
         Ok(Ok(_) | Err(Fault::Unauthorized(_))) => Ok(catcher.0.lock().take()),
         Ok(Err(fault)) => Err(failed(fault)),
         Err(_) => Err(Error::failed(STEP, "it does not answer")),

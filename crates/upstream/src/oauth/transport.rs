@@ -14,10 +14,10 @@ use reqwest::redirect::Policy;
 use reqwest::{Client, Method, Request, Response};
 use rmcp::transport::auth::{OAuthAddressPolicy, OAuthHttpClient, OAuthHttpClientFuture, OAuthHttpRequest};
 use serde_json::{Value, json};
-use url::{Host, Url};
+use url::Url;
 
 use super::error::{Error, error_code};
-use crate::client_for;
+use crate::http::{client_for, is_loopback};
 
 const REQUEST_DEADLINE: Duration = Duration::from_secs(30);
 const MAX_BODY_BYTES: usize = 256 * 1024;
@@ -143,14 +143,6 @@ async fn read(response: &mut Response) -> Result<Vec<u8>, Unanswered> {
 
 fn has_type(header: Option<&HeaderValue>, expected: &str) -> bool {
     header.is_some_and(|value| value.as_bytes().starts_with(expected.as_bytes()))
-}
-
-pub(super) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        other => other == Some(Host::Domain("localhost")),
-    }
 }
 
 impl From<reqwest::Error> for Unanswered {
