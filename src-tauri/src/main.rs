@@ -8,6 +8,7 @@ mod streams;
 mod tray;
 mod window;
 
+use std::process::ExitCode;
 use std::{env, thread};
 
 use anyhow::{Context, ensure};
@@ -17,7 +18,17 @@ use tauri::{AppHandle, Manager, RunEvent};
 use crate::daemon::Daemon;
 use crate::streams::Streams;
 
-fn main() -> anyhow::Result<()> {
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> anyhow::Result<()> {
     ensure!(has_display(), "there is no display for the window; the `mcpdeck` command needs none");
     let paths = Paths::from_env()?;
     let mut context = tauri::generate_context!();

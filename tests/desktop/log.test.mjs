@@ -27,6 +27,10 @@ test("the log follows its tail, stays bounded, and holds still for a reader", as
   await deck.call("talker", "count", { from: 6001, to: 6100 });
   await page.press("Follow the log");
   await page.shows("line 6100.", LOG);
+
+  // Lines that wrap are taller than the list expects.
+  await deck.call("talker", "say", { text: `${"word ".repeat(300)}\n`.repeat(40) + "last words" });
+  await page.shows("last words", LOG);
 });
 
 test("the log is in view while a server starts", async (t) => {

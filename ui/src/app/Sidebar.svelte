@@ -28,7 +28,7 @@
   const LINKS = {
     connecting: { state: "starting", label: "Connecting…" },
     up: { state: "running", label: "Daemon running" },
-    down: { state: "stopped", label: "Daemon not running" },
+    down: { state: "stopped", label: "Daemon down" },
   } as const;
 </script>
 

@@ -25,7 +25,7 @@
     color: var(--accent-text);
   }
   .backoff {
-    color: var(--warning);
+    color: var(--warning-fill);
   }
   .failed {
     color: var(--danger);

@@ -1,7 +1,7 @@
 <!-- @component Follows the tail. Scrolling up holds the lines still until the reader comes back down. -->
 <script lang="ts">
   import ArrowDown from "@lucide/svelte/icons/arrow-down";
-  import { VList, type VListHandle } from "virtua/svelte";
+  import { Virtualizer } from "virtua/svelte";
 
   import Button from "../../components/Button.svelte";
   import { dateAndTime, timeOfDay } from "../../lib/format";
@@ -10,61 +10,74 @@
   let { lines, label }: { lines: LogLine[]; label: string } = $props();
 
   const LINE_HEIGHT = 20;
+  const UPWARD_KEYS = ["ArrowUp", "PageUp", "Home"];
 
-  let list = $state<VListHandle>();
+  let viewport = $state<HTMLElement>();
+  let viewportHeight = $state(0);
+  let contentHeight = $state(0);
   let held = $state.raw<LogLine[] | null>(null);
-  // The list also scrolls by itself, as it measures lines that wrap.
-  let isReaderScrolling = false;
-  let lastOffset = 0;
+  // A scroll alone says nothing: the list also scrolls by itself, as it measures lines that wrap.
+  let isDragging = false;
+  let lastTop = 0;
 
-  const noteReader = () => (isReaderScrolling = true);
-
-  function follow() {
-    if (!held) list?.scrollToIndex(lines.length - 1, { align: "end" });
+  function hold() {
+    if (contentHeight > viewportHeight) held ??= lines;
   }
 
-  function onscroll(offset: number) {
-    if (!list) return;
-    const isAtEnd = offset + list.getViewportSize() >= list.getScrollSize() - LINE_HEIGHT / 2;
-    if (isAtEnd && offset > lastOffset) held = null;
-    else if (!isAtEnd && isReaderScrolling && offset < lastOffset) held ??= lines;
-    lastOffset = offset;
+  function onscroll({ currentTarget: { scrollTop } }: { currentTarget: HTMLElement }) {
+    const isAtEnd = scrollTop + viewportHeight >= contentHeight - LINE_HEIGHT / 2;
+    if (isAtEnd && scrollTop > lastTop) held = null;
+    else if (!isAtEnd && isDragging && scrollTop < lastTop) hold();
+    lastTop = scrollTop;
   }
 
-  $effect(follow);
+  // The list's own `scrollToIndex` keeps scrolling for a while, and would undo the reader's move.
+  $effect(() => {
+    if (viewport && !held) viewport.scrollTop = contentHeight - viewportHeight;
+  });
 </script>
 
-<div
-  class="frame"
-  role="presentation"
-  onwheel={noteReader}
-  onkeydown={noteReader}
-  onpointerdown={noteReader}
-  onpointerleave={() => (isReaderScrolling = false)}
->
-  <VList
-    bind:this={list}
-    data={held ?? lines}
-    getKey={(line) => line.id}
-    itemSize={LINE_HEIGHT}
-    {onscroll}
+<svelte:window onpointerup={() => (isDragging = false)} />
+
+<div class="frame">
+  <!-- Only what takes the focus can be scrolled with the keyboard. -->
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
+  <div
+    class="viewport"
     role="log"
     aria-label={label}
     aria-live="off"
-    tabindex={0}
+    tabindex="0"
+    bind:this={viewport}
+    bind:clientHeight={viewportHeight}
+    {onscroll}
+    onwheel={(event) => event.deltaY < 0 && hold()}
+    onkeydown={(event) => UPWARD_KEYS.includes(event.key) && hold()}
+    onpointerdown={() => (isDragging = true)}
   >
-    {#snippet children({ time, text, isRemark })}
-      <div class="line mono">
-        {#if time !== null}<span class="time muted" title={dateAndTime(time)}>{timeOfDay(time)}</span>{/if}
-        <span class={["text", { remark: isRemark }]}>{text}</span>
-      </div>
-    {/snippet}
-  </VList>
+    <div bind:offsetHeight={contentHeight}>
+      {#if viewport}
+        <Virtualizer
+          scrollRef={viewport}
+          data={held ?? lines}
+          getKey={(line) => line.id}
+          itemSize={LINE_HEIGHT}
+        >
+          {#snippet children({ time, text, isRemark })}
+            <div class="line mono">
+              {#if time !== null}<span class="time muted" title={dateAndTime(time)}>
+                  {timeOfDay(time)}
+                </span>{/if}
+              <span class={["text", { remark: isRemark }]}>{text}</span>
+            </div>
+          {/snippet}
+        </Virtualizer>
+      {/if}
+    </div>
+  </div>
   {#if held}
     <div class="resume">
-      <Button icon={ArrowDown} onclick={() => ([held, isReaderScrolling] = [null, false])}>
-        Follow the log
-      </Button>
+      <Button icon={ArrowDown} onclick={() => (held = null)}>Follow the log</Button>
     </div>
   {/if}
 </div>
@@ -74,7 +87,10 @@
     position: relative;
     padding-block: 6px;
   }
-  .frame :global([role="log"]) {
+  .viewport {
+    height: 100%;
+    overflow-y: auto;
+    overflow-anchor: none;
     outline-offset: -2px;
   }
   .line {

@@ -47,7 +47,6 @@
         <tr class={{ selected: isSelected }}>
           <th scope="row">
             <button
-              class="truncate"
               title="Chart {tool}"
               aria-pressed={isSelected}
               onclick={() => (selected = isSelected ? null : { server, tool })}
@@ -55,7 +54,7 @@
               {#if showsServer}<span class="muted">{server} /</span>{/if}
               {tool}
             </button>
-            <p class="muted small truncate" title={clients}>{clients}</p>
+            <p class="muted small">{clients}</p>
           </th>
           <td class="numeric">{count(calls)}</td>
           <td class="numeric">{latency(row.p50_ms)}</td>
@@ -102,6 +101,7 @@
   button {
     display: block;
     max-width: 100%;
+    text-align: left;
     font-weight: 500;
   }
   button:hover {
@@ -119,10 +119,10 @@
       white-space: normal;
     }
     .numeric:not(:last-child) {
-      padding-inline: var(--space-1);
+      padding-inline: 6px;
     }
     th:first-child {
-      min-width: 112px;
+      min-width: 132px;
       padding-right: 0;
     }
   }

@@ -23,7 +23,7 @@
   <p class="small">
     {facts.join(" · ")}
     {#if server.retry_at !== null}
-      <span aria-live="off">· next try in {elapsed(server.retry_at - now())}</span>
+      <span aria-live="off">· next try in {elapsed(Math.max(1000, server.retry_at - now()))}</span>
     {/if}
   </p>
   {#if failure.stderr.length > 0}
