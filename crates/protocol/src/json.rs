@@ -241,7 +241,10 @@ impl Object {
     }
 
     pub(crate) fn size(&self) -> usize {
-        2 + self.0.iter().map(|(name, value)| name.0.len() + value.0.len() + 2).sum::<usize>()
+        let commas = self.0.len().saturating_sub(1);
+        "{}".len()
+            + commas
+            + self.0.iter().map(|(name, value)| name.0.len() + ":".len() + value.0.len()).sum::<usize>()
     }
 
     /// Writes the object. `substitute` may write a member's value itself, and says whether it did.

@@ -62,7 +62,10 @@ impl Platform {
         act: impl FnOnce(Entry) -> keyring::Result<T>,
     ) -> Result<Option<T>, KeychainError> {
         if let Err(cause) = Entry::store_status() {
-            return Err(KeychainError::Absent(cause.to_string()));
+            let cause = cause.to_string();
+            return Err(KeychainError::Absent(
+                cause.trim_start_matches("Platform failure: ").trim_start_matches("zbus error: ").to_owned(),
+            ));
         }
         match Entry::new(&self.service, key).and_then(act) {
             Ok(value) => Ok(Some(value)),

@@ -95,7 +95,7 @@ async fn keep_listening(route: Route, request: Request, origin: Arc<Origin>) -> 
                 return Response::error(request.id, &failure.to_rpc(server.name()));
             }
             // A new instance is waited for anyway. One that keeps ending the stream is asked ever more rarely.
-            _ if !turn.instance.upstream.link().is_open() => attempts = 0,
+            _ if !turn.instance.takes_calls() => attempts = 0,
             _ => {
                 attempts += 1;
                 sleep(AGAIN.after(attempts)).await;

@@ -7,6 +7,7 @@ mod tasks;
 
 use std::sync::Arc;
 
+use mcpdeck_config::Period;
 use mcpdeck_protocol::names::ListKind;
 use mcpdeck_protocol::{Era, Request, Response, RpcError, input, translate};
 use mcpdeck_upstream::{Fault, Origin};
@@ -15,7 +16,7 @@ use tokio::time::timeout;
 pub(crate) use self::listen::{Listening, listen};
 pub(crate) use self::record::Recording;
 pub(crate) use self::tasks::LiveTasks;
-use crate::server::{Failure, Instance, Kind, Route, Turn, Urgency};
+use crate::server::{Failure, Instance, Kind, Route, Server, Turn, Urgency};
 
 /// Gives the call's one answer, in the caller's era. Dropping the future cancels the call.
 pub(crate) async fn call(route: Route, request: Request, origin: Arc<Origin>) -> Response {
@@ -34,7 +35,9 @@ pub(crate) async fn try_call(
     let mut recording = Recording::begin(&route.server, &request, origin);
     let outcome = match Box::pin(from_catalog(route, &request, origin)).await {
         Ok(Some(response)) => Ok((response, None)),
-        Ok(None) => forward(route, request, origin).await.map(|(response, turn)| (response, Some(turn))),
+        Ok(None) => forward(route, request, origin, &mut recording)
+            .await
+            .map(|(response, turn)| (response, Some(turn))),
         Err(failure) => Err(failure),
     };
     match outcome {
@@ -71,17 +74,23 @@ async fn from_catalog(
     }))
 }
 
-async fn forward(route: &Route, request: Request, origin: &Arc<Origin>) -> Result<(Response, Turn), Failure> {
+async fn forward(
+    route: &Route,
+    request: Request,
+    origin: &Arc<Origin>,
+    recording: &mut Recording,
+) -> Result<(Response, Turn), Failure> {
     let mut has_renewed = false;
     loop {
         let turn = route.turn(&origin.caller, Urgency::Call).await?;
         turn.instance.settle().await;
-        if !turn.instance.upstream.link().is_open() && !std::mem::replace(&mut has_renewed, true) {
+        if !turn.instance.takes_calls() && !std::mem::replace(&mut has_renewed, true) {
             continue;
         }
-        let sending = send(&turn.instance, request.clone(), origin);
+        recording.restart_clock();
+        let sending = send(&route.server, &turn.instance, request.clone(), origin);
         let outcome = match route.server.definition().timeout {
-            limit @ mcpdeck_config::Period(Some(length)) => timeout(length, sending).await.map_err(|_| {
+            limit @ Period(Some(length)) => timeout(length, sending).await.map_err(|_| {
                 Failure::new(
                     Kind::Crash,
                     format_args!("did not answer within its `timeout` of {limit}, so the call was cancelled"),
@@ -101,10 +110,15 @@ async fn forward(route: &Route, request: Request, origin: &Arc<Origin>) -> Resul
     }
 }
 
-async fn send(instance: &Instance, request: Request, origin: &Arc<Origin>) -> Result<Response, Fault> {
+async fn send(
+    server: &Server,
+    instance: &Instance,
+    request: Request,
+    origin: &Arc<Origin>,
+) -> Result<Response, Fault> {
     match (origin.caller.era(), instance.upstream.identity().era()) {
         (Era::Legacy, Era::Modern) if input::can_carry(request.method()) => {
-            Box::pin(rounds::until_complete(&instance.upstream, request, origin)).await
+            Box::pin(rounds::until_complete(server, &instance.upstream, request, origin)).await
         }
         // Only mcpdeck makes such states for a legacy server, and it knows its own.
         (Era::Modern, Era::Legacy) if request.params.get(input::STATE).is_some() => {

@@ -48,6 +48,11 @@ impl Recording {
         Self { server: Arc::clone(server), origin: Arc::clone(origin), began: Instant::now(), record }
     }
 
+    /// The wait for a server's start is not the latency of the tool that happened to be called first.
+    pub fn restart_clock(&mut self) {
+        self.began = Instant::now();
+    }
+
     pub fn method(&self) -> &str {
         &self.record.method
     }
@@ -65,9 +70,7 @@ impl Recording {
         };
         if let Some(result) = response.as_result().filter(|result| input::is_required(result)) {
             self.record.input_required = true;
-            for (_, request) in input::requests_in(result) {
-                self.server.note_sent(request.method(), request.params.string("includeContext"));
-            }
+            self.server.note_input_required(result);
         }
     }
 

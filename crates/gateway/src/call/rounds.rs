@@ -8,12 +8,15 @@ use mcpdeck_protocol::{Body, Json, Object, Request, Response, RpcError, input};
 use mcpdeck_upstream::{Event, Fault, InputRequest, Origin, Upstream};
 use tokio::time::sleep;
 
+use crate::server::Server;
+
 const MAX_ROUNDS: usize = 100;
 const MAX_REQUESTS_PER_ROUND: usize = 64;
 /// A round that asks nothing only says "not yet".
 const EMPTY_ROUND_PAUSE: Duration = Duration::from_millis(250);
 
 pub(super) async fn until_complete(
+    server: &Server,
     upstream: &Upstream,
     mut request: Request,
     origin: &Arc<Origin>,
@@ -23,6 +26,7 @@ pub(super) async fn until_complete(
         let Some(result) = response.as_result().filter(|result| input::is_required(result)) else {
             return Ok(response);
         };
+        server.note_input_required(result);
         let answers = match ask_host(result, origin).await {
             Ok(answers) => answers,
             Err(error) => return Ok(Response::error(request.id, &error)),

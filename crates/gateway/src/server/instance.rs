@@ -97,6 +97,11 @@ impl Instance {
         }
     }
 
+    /// False from the moment that it is known to be broken, which is before its slot has acted on that.
+    pub fn takes_calls(&self) -> bool {
+        self.upstream.link().is_open() && self.process.as_ref().is_none_or(|process| !process.has_exited())
+    }
+
     pub fn note_answer(&self) {
         self.has_answered.store(true, Ordering::Relaxed);
     }

@@ -9,6 +9,7 @@ use mcpdeck_config::{HOME_VARIABLE, ServerDefinition, Transport};
 use mcpdeck_secrets::names_a_credential;
 use mcpdeck_supervisor::Launch;
 use mcpdeck_supervisor::environment::{self, Environment};
+use mcpdeck_telemetry::Shelf;
 use mcpdeck_upstream::HttpTarget;
 use secrecy::{ExposeSecret, SecretString};
 use sha2::{Digest, Sha256};
@@ -89,6 +90,8 @@ impl<'a> Launcher<'a> {
                     .with_hint(format!("run `mcpdeck secret set {key}`"))
             };
             secrets.insert(key, value.ok_or_else(missing)?);
+            // The list of keys heals itself, should the database have been lost.
+            self.services.store.remember(Shelf::SecretKeys, key, "", String::new());
         }
         let from_variables = self.definition.placeholders().filter_map(|(place, part)| match part {
             Part::Env { name, .. } => self.variable(name).filter(|value| is_credential(place, name, value)),

@@ -23,7 +23,7 @@ use futures_util::future::join_all;
 use mcpdeck_api::ApiError;
 use mcpdeck_config::placeholder::Part;
 use mcpdeck_config::{Isolation, ServerDefinition, Transport};
-use mcpdeck_protocol::{Caller, Era, Notification, deprecation};
+use mcpdeck_protocol::{Body, Caller, Era, Notification, deprecation, input};
 use mcpdeck_secrets::names_a_credential;
 use mcpdeck_supervisor::Log;
 use mcpdeck_telemetry::Concern;
@@ -374,7 +374,13 @@ impl Server {
         }
     }
 
-    pub(crate) fn note_sent(&self, method: &str, include_context: Option<String>) {
+    pub(crate) fn note_input_required(&self, result: &Body) {
+        for (_, request) in input::requests_in(result) {
+            self.note_sent(request.method(), request.params.string("includeContext"));
+        }
+    }
+
+    fn note_sent(&self, method: &str, include_context: Option<String>) {
         let context = include_context
             .filter(|context| context != "none")
             .map(|context| format!(" with includeContext {context:?}"));

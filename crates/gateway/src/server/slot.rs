@@ -170,7 +170,7 @@ impl Slot {
 
     pub fn running(&self) -> Option<Arc<Instance>> {
         match &*self.phase.borrow() {
-            Phase::Running(instance) if instance.upstream.link().is_open() => Some(Arc::clone(instance)),
+            Phase::Running(instance) if instance.takes_calls() => Some(Arc::clone(instance)),
             _ => None,
         }
     }
@@ -255,7 +255,7 @@ impl Slot {
             let start_failed =
                 urgency == Urgency::Call && self.failed_starts.load(Ordering::Relaxed) != failed_before;
             match phase {
-                Phase::Running(instance) if instance.upstream.link().is_open() => {
+                Phase::Running(instance) if instance.takes_calls() => {
                     return Ok(Some(Turn { in_flight: instance.calls.token(), instance, lease }));
                 }
                 _ if start_failed => {

@@ -15,7 +15,8 @@ pub use self::files::LogLimits;
 const REMARK_PREFIX: &str = "[mcpdeck] ";
 const QUEUED_JOBS: usize = 1024;
 const BATCHES_PER_FOLLOWER: usize = 64;
-const LONGEST_REMARK: usize = 8 * 1024;
+/// A longer line goes on in the next, and a longer remark is cut.
+const LONGEST_LINE: usize = 8 * 1024;
 
 #[derive(Clone)]
 pub struct Logs {
@@ -78,7 +79,7 @@ impl Log {
 
     /// Adds a line of mcpdeck's own. It never waits: under a flood of remarks, some are dropped.
     pub fn remark(&self, text: &str) {
-        let kept = &text[..text.floor_char_boundary(LONGEST_REMARK)];
+        let kept = &text[..text.floor_char_boundary(LONGEST_LINE)];
         let end = if kept.len() < text.len() {
             self.redactor().settled_length(kept.as_bytes())
         } else {
@@ -108,6 +109,14 @@ pub fn remark_line(text: &str) -> String {
     [&stamp(), REMARK_PREFIX, text].concat()
 }
 
+fn pieces_of(mut line: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let piece;
+        (piece, line) = line.split_at(line.floor_char_boundary(LONGEST_LINE));
+        Some(piece).filter(|piece| !piece.is_empty())
+    })
+}
+
 fn stamp() -> String {
     format!("{:.3} ", jiff::Timestamp::now())
 }
@@ -123,6 +132,7 @@ fn work(mut queue: mpsc::Receiver<Job>, mut files: Files, redactor: &Redactor) {
                 let lines: Vec<String> = text
                     .split(['\n', '\r'])
                     .filter(|line| !line.trim().is_empty())
+                    .flat_map(pieces_of)
                     .map(str::to_owned)
                     .collect();
                 let now = stamp();
