@@ -15,15 +15,15 @@ pub async fn request(app: AppHandle, method: String, params: Json) -> Result<Jso
     blocking(move || Ok(forward(&app, &method, params)?.0)).await
 }
 
-/// Answers once the daemon has accepted the request. The channel's id names the stream.
+/// Gives the daemon's answer to the request. The channel's id names the stream.
 #[tauri::command]
 pub async fn open_stream(
     app: AppHandle,
     method: String,
     params: Json,
     channel: Channel<StreamEvent>,
-) -> Result<(), ApiError> {
-    blocking(move || app.state::<Streams>().open(channel, || Ok(forward(&app, &method, params)?.1))).await
+) -> Result<Json, ApiError> {
+    blocking(move || app.state::<Streams>().open(channel, || forward(&app, &method, params))).await
 }
 
 #[tauri::command]

@@ -30,22 +30,22 @@ impl Streams {
     pub fn open(
         &self,
         channel: Channel<StreamEvent>,
-        connect: impl FnOnce() -> Result<BufReader<Connection>, ApiError>,
-    ) -> Result<(), ApiError> {
+        connect: impl FnOnce() -> Result<(Json, BufReader<Connection>), ApiError>,
+    ) -> Result<Json, ApiError> {
         let id = channel.id();
         self.0.lock().insert(id, None);
-        let reader = connect().inspect_err(|_| self.cancel(id))?;
+        let (answer, reader) = connect().inspect_err(|_| self.cancel(id))?;
         match self.0.lock().get_mut(&id) {
             Some(slot) => *slot = Some(reader.get_ref().clone()),
             // The page went away meanwhile.
-            None => return Ok(()),
+            None => return Ok(answer),
         }
         let streams = self.clone();
         let thread = thread::Builder::new().name("stream-relay".to_owned()).spawn(move || {
             relay(reader, &channel);
             streams.0.lock().remove(&id);
         });
-        thread.map(drop).map_err(ApiError::failed).inspect_err(|_| self.cancel(id))
+        thread.map(|_| answer).map_err(ApiError::failed).inspect_err(|_| self.cancel(id))
     }
 
     pub fn cancel(&self, id: u32) {

@@ -6,16 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { Deck } from "../support/deck.mjs";
+import { ROOTS, SAMPLE, elicit } from "../support/questions.mjs";
 import { META, rawHost } from "../support/raw-host.mjs";
-
-const ELICIT = {
-  method: "elicitation/create",
-  params: { message: "?", requestedSchema: { type: "object", properties: {} } },
-};
-const SAMPLE = {
-  method: "sampling/createMessage",
-  params: { messages: [], maxTokens: 1, includeContext: "thisServer" },
-};
 
 test("each measure counts what happened, and survives a restart", async (t) => {
   const deck = new Deck(t);
@@ -31,7 +23,7 @@ test("each measure counts what happened, and survives a restart", async (t) => {
     sizes.push(JSON.stringify((await host.call("echo", { text: "x".repeat(1000) })).result).length);
   await old.call("fail");
   for (const code of [-32602, -32602, 42]) await old.call("error", { error: { code, message: "no" } });
-  await recent.call("ask", { rounds: [[ELICIT]] });
+  await recent.call("ask", { rounds: [[elicit("?")]] });
   old.cancel(old.begin("tools/call", { name: "wait" }));
   await old.request("ping");
   await deck.call("other", "echo", { text: "elsewhere" });
@@ -83,7 +75,7 @@ test("warnings come from what is declared and from what is done, each with evide
 
   await host.request("logging/setLevel", { level: "info" });
   await host.text("log", { levels: ["info"] });
-  host.begin("tools/call", { name: "ask", arguments: { rounds: [[SAMPLE, { method: "roots/list" }]] } });
+  host.begin("tools/call", { name: "ask", arguments: { rounds: [[SAMPLE, ROOTS]] } });
   await host.next("roots/list");
   await deck.json("daemon", "stop");
 
@@ -115,7 +107,7 @@ test("a modern server is warned of only when it uses a deprecated feature", asyn
   assert.deepEqual(Object.keys(await deck.warnings("direct")), ["logging", "sampling"]);
 
   const old = await rawHost(deck, "bridged", { capabilities });
-  old.begin("tools/call", { name: "ask", arguments: { rounds: [[{ method: "roots/list" }]] } });
+  old.begin("tools/call", { name: "ask", arguments: { rounds: [[ROOTS]] } });
   await old.next("roots/list");
   assert.deepEqual(Object.keys(await deck.warnings("bridged")), ["roots"]);
 });

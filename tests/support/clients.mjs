@@ -5,6 +5,7 @@ import * as modernStdio from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
 import { MCPDECK } from "./programs.mjs";
 
@@ -17,15 +18,19 @@ const SDKS = {
   modern: { ...modern, ...modernStdio },
 };
 
-/** `prepare` may set handlers before the client connects. The modern client is pinned, so it cannot fall back. */
-export async function connectClient(deck, server, { era, door, capabilities = {}, prepare }) {
+const LEGACY_REQUESTS = { "roots/list": ListRootsRequestSchema };
+
+/** `handlers` answer the server's questions, by method. The modern client is pinned, so it cannot fall back. */
+export async function connectClient(deck, server, { era, door, capabilities = {}, handlers = {} }) {
   const sdk = SDKS[era];
   const negotiation = era === "modern" && { versionNegotiation: { mode: { pin: "2026-07-28" } } };
   const client = new sdk.Client(
     { name: `${era}-${door}`, version: "1.0.0" },
     { capabilities, ...negotiation },
   );
-  prepare?.(client);
+  for (const [method, handler] of Object.entries(handlers)) {
+    client.setRequestHandler(era === "legacy" ? LEGACY_REQUESTS[method] : method, handler);
+  }
   if (door === "stdio") {
     const launch = { command: MCPDECK, args: ["connect", server], env: deck.env, cwd: deck.home };
     await client.connect(new sdk.StdioClientTransport(launch));

@@ -83,7 +83,9 @@ pub(crate) async fn emulate(
         if is_first {
             let mut params = listen.params.clone().with("uri", watch.uri.as_str());
             params.remove("notifications");
-            let response = peer.request(Request::new(method::SUBSCRIBE, params), origin).await?;
+            let mut subscribe = Request::new(method::SUBSCRIBE, params);
+            subscribe.id = listen.id.clone();
+            let response = peer.request(subscribe, origin).await?;
             watch.is_accepted = response.as_result().is_some();
             // A legacy host asked for this one resource, and gets the server's own refusal.
             if !watch.is_accepted && origin.caller.era() == Era::Legacy {

@@ -9,8 +9,8 @@ export type Method = Exclude<keyof Methods, keyof Streams>;
 export type Params<M extends Method> = Methods[M]["params"];
 export type Result<M extends Method> = Methods[M]["result"];
 
-export interface StreamListener<Item> {
-  onOpen?: () => void;
+export interface StreamListener<Answer, Item> {
+  onOpen?: (answer: Answer) => void;
   onItem: (item: Item) => void;
   /** Also called when the stream cannot be opened, but never after it was cancelled. */
   onEnd: (error: ApiError | null) => void;
@@ -28,7 +28,7 @@ export function startDaemon(): Promise<null> {
 export function stream<S extends keyof Streams>(
   method: S,
   params: Streams[S]["params"],
-  listener: StreamListener<Streams[S]["item"]>,
+  listener: StreamListener<Methods[S]["result"], Streams[S]["item"]>,
 ): () => void {
   let isOver = false;
   const end = (error: ApiError | null) => {
@@ -39,8 +39,8 @@ export function stream<S extends keyof Streams>(
     if ("end" in event) end(event.end);
     else if (!isOver) event.items.forEach((item) => listener.onItem(item));
   });
-  const opened = command("open_stream", { method, params, channel }).then(() => {
-    if (!isOver) listener.onOpen?.();
+  const opened = command<Methods[S]["result"]>("open_stream", { method, params, channel }).then((answer) => {
+    if (!isOver) listener.onOpen?.(answer);
   }, end);
   return () => {
     isOver = true;

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use mcpdeck_protocol::names::method;
-use mcpdeck_protocol::{Body, Era, Identity, LogLevel, Request, Response, RpcError};
+use mcpdeck_protocol::{Body, Era, Identity, Json, LogLevel, Request, Response, RpcError};
 use mcpdeck_upstream::lines::Outbox;
 use mcpdeck_upstream::{Event, Origin};
 use tokio::sync::mpsc::Receiver;
@@ -61,7 +61,8 @@ async fn answer_in_session(connection: &Arc<Connection>, request: Request, origi
         method::SUBSCRIBE => subscribe::resource(connection, request, &origin.caller).await,
         _ => subscribe::end(connection, &request).map(|()| Response::result(id.clone(), Body::new())),
     };
-    let response = response.unwrap_or_else(|error| Response::error(id, &error));
+    let mut response = response.unwrap_or_else(|error| Response::error(Json::NULL, &error));
+    response.id = id;
     recording.answered(&response);
     response
 }

@@ -6,6 +6,7 @@
   import FailureNotice from "./FailureNotice.svelte";
   import HostEntry from "./HostEntry.svelte";
   import Instances from "./Instances.svelte";
+  import Login from "./Login.svelte";
 
   let { server }: { server: ServerStatus } = $props();
 </script>
@@ -17,6 +18,9 @@
 {/if}
 {#if server.failure}
   <FailureNotice failure={server.failure} {server} />
+{/if}
+{#if server.transport === "remote"}
+  <Login {server} />
 {/if}
 <div class="columns">
   <div class="stack">

@@ -1,0 +1,68 @@
+# Shared by scripts/run and scripts/test: installs what is missing, and says what and why.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+target=${CARGO_TARGET_DIR:-target}
+
+say() { printf '\n== %s\n' "$*" >&2; }
+fail() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+has() { command -v "$1" >/dev/null; }
+
+# Each argument is "DEBIAN_PACKAGE|CHECK|WHY". Packages whose check fails are installed.
+need_packages() {
+  local packages=() reasons="" need package check why
+  for need in "$@"; do
+    IFS='|' read -r package check why <<<"$need"
+    if ! eval "$check" >/dev/null 2>&1; then
+      packages+=("$package")
+      reasons+=$'\n'"   $package: $why"
+    fi
+  done
+  ((${#packages[@]})) || return 0
+  has apt-get || fail "install your system's equivalents of these Debian packages, and run this again:$reasons"
+  say "Installing system packages:$reasons"
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
+}
+
+# Runs COMMAND unless STAMP records the present contents of FILE: once_for FILE STAMP WHY COMMAND...
+once_for() {
+  local file=$1 stamp=$2 why=$3
+  shift 3
+  cmp -s "$file" "$stamp" && return
+  say "$why"
+  "$@"
+  cp "$file" "$stamp"
+}
+
+need_npm_packages() {
+  once_for "$1/package-lock.json" "$1/node_modules/.installed-lock" "Installing npm packages in $1/: $2" \
+    npm ci --prefix "$1" --no-audit --no-fund --loglevel=error
+}
+
+need_rust() {
+  has cargo || fail "mcpdeck is written in Rust; install it from https://rustup.rs and run this again"
+  need_packages "build-essential|has cc|compiles SQLite and the TLS library"
+}
+
+build_cli() {
+  need_rust
+  say "Building mcpdeck"
+  cargo build --locked --package mcpdeck
+}
+
+build_pages() {
+  has npm || fail "the window's pages are built with Node.js 20.19 or newer; install it and run this again"
+  if [[ $OSTYPE == linux* ]]; then
+    need_packages \
+      "pkg-config|has pkg-config|finds the system's libraries" \
+      "libwebkit2gtk-4.1-dev|pkg-config --exists webkit2gtk-4.1|draws the window"
+  fi
+  need_npm_packages ui "they build the window's pages"
+  say "Building the window's pages"
+  npm run --prefix ui --silent build -- --logLevel warn
+}
