@@ -196,3 +196,13 @@ test("a task keeps its instance from being idle, and is one record from its call
   assert.deepEqual([calls, tool_errors, input_required, p50_ms > 600], [1, 1, 1, true]);
   await allGone(mock.starts());
 });
+
+test("a modern server's log goes to the one call that asked for it, whatever else is in flight", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock({ era: "modern" }) });
+  const host = await rawHost(deck, "mock", { era: "modern", door: "http" });
+  host.begin("tools/call", { name: "wait", _meta: { progressToken: 1 } });
+  await host.next("notifications/progress");
+  await host.text("log", { levels: ["error"] }, { _meta: { [`${META}logLevel`]: "info" } });
+  assert.equal(host.seen("notifications/message").length, 1);
+});

@@ -109,3 +109,20 @@ test("what one host adds to its own process is told to that host alone", async (
   await changer.next("notifications/tools/list_changed");
   assert.ok(!(await changer.toolNames()).includes("mine"));
 });
+
+test("a catalog that was made with one host's credential is not given to another", async (t) => {
+  const deck = new Deck(t);
+  const mock = deck.mock({}, { env: { TOKEN: "${env:MY_TOKEN}" } });
+  deck.configure({ mock });
+  for (const [MY_TOKEN, starts] of [
+    ["token-of-first", 1],
+    ["token-of-second", 2],
+    ["token-of-first", 2],
+  ]) {
+    const host = await rawHost(deck, "mock", { env: { MY_TOKEN } });
+    await host.toolNames();
+    await host.close();
+    await deck.reaches("mock", "idle");
+    assert.equal(mock.starts().length, starts);
+  }
+});

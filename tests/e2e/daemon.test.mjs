@@ -1,6 +1,7 @@
 // The daemon's own life, and the shim that outlives it.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, readdirSync, readlinkSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
@@ -9,6 +10,7 @@ import { test } from "node:test";
 
 import { Deck } from "../support/deck.mjs";
 import { allGone, parentOf, sessionOf } from "../support/processes.mjs";
+import { MCPDECK } from "../support/programs.mjs";
 import { rawHost, silentHost } from "../support/raw-host.mjs";
 
 test("`daemon start`, `status` and `stop` agree with each other", async (t) => {
@@ -147,4 +149,12 @@ test("its own log says what happened", async (t) => {
     readFileSync(join(folder, readdirSync(folder)[0]), "utf8"),
     /is running[^]*server "gone" cannot start[^]*stopped/,
   );
+});
+
+test("the daemon does not keep its starter's low file limit or open umask", async (t) => {
+  const deck = new Deck(t);
+  execFileSync("/bin/sh", ["-c", 'ulimit -Sn 64; umask 0; "$0" daemon start', MCPDECK], { env: deck.env });
+  const read = async (file) => readFileSync(`/proc/${await deck.daemonPid()}/${file}`, "utf8");
+  assert.ok(Number((await read("limits")).match(/Max open files +(\d+)/)[1]) >= 1024);
+  assert.match(await read("status"), /Umask:\s+0022/);
 });

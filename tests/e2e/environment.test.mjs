@@ -109,3 +109,26 @@ test("arguments arrive as they were written, with no shell in between", async (t
   await deck.json("add", "mock", "--", mock.command, ...mock.args, ...args);
   assert.deepEqual((await aboutMain(deck, "mock")).args, args);
 });
+
+test("the host that starts the daemon leaves its proxy and its PATH to its own server", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock() });
+  const venv = deck.folder("project/.venv/bin");
+  await rawHost(deck, "mock", {
+    env: { HTTPS_PROXY: "http://me:pw@127.0.0.1:1", DOCKER_CONTEXT: "prod", PATH: `${venv}:/bin` },
+  });
+  const { env } = await aboutMain(deck, "mock");
+  assert.deepEqual([env.HTTPS_PROXY, env.DOCKER_CONTEXT], [undefined, undefined]);
+  assert.ok(env.PATH.indexOf(venv) > env.PATH.indexOf("/usr/bin"), env.PATH);
+});
+
+test("`restart` takes up a variable that has changed in the profile", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock({}, { env: { A: "${env:MINE}" } }) });
+  for (const value of ["old", "new"]) {
+    writeFileSync(join(deck.home, ".profile"), `export MINE=${value} SSH_AUTH_SOCK=~/dead-agent\n`);
+    await deck.json("restart", "mock");
+    const { env } = await aboutMain(deck, "mock");
+    assert.deepEqual([env.A, env.SSH_AUTH_SOCK], [value, undefined]);
+  }
+});

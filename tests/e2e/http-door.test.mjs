@@ -169,3 +169,14 @@ test("a legacy session owns its process until DELETE, and a disconnect cancels n
   await allGone(mock.starts());
   assert.equal((await host.send(host.message("ping"))).status, 404);
 });
+
+test("headers are checked against the tools as they are now", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock() });
+  const host = await silentHost(deck, "mock", MODERN_HTTP);
+  await host.text("add_tool", { name: "regional" });
+  await eventually(
+    "the new tool's header to be required",
+    async () => (await host.call("regional", { region: "x" })).error.code === -32020,
+  );
+});

@@ -98,14 +98,14 @@ test("a requestState works once, for its own caller and request", async (t) => {
 test("a parked call is cancelled when its host leaves, and fails on its retry if its server died", async (t) => {
   const deck = new Deck(t);
   const mock = deck.mock({}, { isolation: "shared" });
-  deck.configure({ mock });
+  deck.configure({ mock, dying: deck.mock() });
   const args = { rounds: [[elicit("?")]] };
   const leaver = await rawHost(deck, "mock", MODERN);
   await leaver.call("ask", args);
   await leaver.close();
   await eventually("the cancellation", () => mock.received("notifications/cancelled").length === 1);
 
-  const host = await rawHost(deck, "mock", MODERN);
+  const host = await rawHost(deck, "dying", MODERN);
   const { requestState } = (await host.call("ask", args)).result;
   await host.call("crash");
   assert.match((await host.call("ask", args, { requestState })).error.message, /exited with status 7/);
@@ -229,3 +229,84 @@ for (const door of DOORS) {
     ]);
   });
 }
+
+test("hosts with no connection do not get each other's roots", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock({ wantsRoots: true }) });
+  for (const name of ["first", "second", "first"]) {
+    const host = await rawHost(deck, "mock", { ...MODERN, door: "http", name });
+    assert.deepEqual(answersIn(await converse(host, "roots", {}, () => ({ of: name }))), [{ of: name }]);
+  }
+});
+
+test("a server that waits for roots before it lists answers a modern host, and gets them with the next call", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock({ wantsRoots: true }) });
+  const host = await rawHost(deck, "mock", MODERN);
+  assert.ok((await host.toolNames()).includes("roots"));
+  assert.deepEqual(answersIn(await converse(host, "roots", {}, () => ({ mine: true }))), [{ mine: true }]);
+});
+
+test("a server that is restarted for a subscription still asks its host for roots", async (t) => {
+  const deck = new Deck(t);
+  const subscribeResult = { _meta: { "com.example/own": 1 } };
+  deck.configure({ mock: deck.mock({ wantsRoots: true, subscribeResult }) });
+  const host = await rawHost(deck, "mock", { capabilities: ALL_CAPABILITIES });
+  host.send({ jsonrpc: "2.0", id: (await host.next("roots/list")).id, result: {} });
+  assert.deepEqual((await host.request("resources/subscribe", { uri: "mock:a" })).result, subscribeResult);
+  await host.call("crash");
+  host.send({ jsonrpc: "2.0", id: (await host.next("roots/list")).id, result: { again: true } });
+  assert.deepEqual(answersIn(await host.call("roots")), [{ again: true }]);
+});
+
+test("what a legacy task says and asks goes to the host that began it", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock({}, { isolation: "shared" }) });
+  const [owner, other] = await Promise.all(
+    [1, 2].map(() => rawHost(deck, "mock", { capabilities: { elicitation: {} } })),
+  );
+  const args = { after: join(deck.root, "go"), question: elicit("for the task") };
+  await owner.call("begin_legacy_task", args, { task: {}, _meta: { progressToken: "mine" } });
+  other.begin("tools/call", { name: "wait", _meta: { progressToken: 1 } });
+  await other.next("notifications/progress");
+  const heard = other.inbox.all.length;
+
+  deck.folder("go");
+  assert.equal((await owner.next("notifications/progress")).params.progressToken, "mine");
+  owner.send({ jsonrpc: "2.0", id: (await owner.next("elicitation/create")).id, result: {} });
+  await owner.next("notifications/tasks/status");
+  assert.deepEqual(
+    [other.inbox.all.length, (await deck.metrics("mock")).begin_legacy_task.calls],
+    [heard, 1],
+  );
+});
+
+test("a question for a call that was just cancelled does not go to another host", async (t) => {
+  const deck = new Deck(t);
+  const mock = deck.mock({}, { isolation: "shared" });
+  deck.configure({ mock });
+  const [quitter, other] = await Promise.all(
+    [1, 2].map(() => rawHost(deck, "mock", { capabilities: { elicitation: {} } })),
+  );
+  const _meta = { progressToken: 1 };
+  const id = quitter.begin("tools/call", {
+    name: "ask_when_cancelled",
+    arguments: { question: elicit("late") },
+    _meta,
+  });
+  other.begin("tools/call", { name: "wait", _meta });
+  await Promise.all([quitter, other].map((host) => host.next("notifications/progress")));
+  quitter.cancel(id);
+  await eventually("the refusal", () => mock.received().some((message) => message.error));
+  assert.deepEqual(other.seen("elicitation/create"), []);
+});
+
+test("a modern server's own requestState passes, even if that server is another mcpdeck", async (t) => {
+  const [outer, inner] = [new Deck(t), new Deck(t)];
+  inner.configure({ mock: inner.mock() });
+  outer.configure({ chained: await inner.json("url", "mock") });
+  const host = await rawHost(outer, "chained", MODERN);
+  assert.deepEqual(answersIn(await converse(host, "ask", { rounds: [[elicit("?")]] }, () => ({ n: 1 }))), [
+    { n: 1 },
+  ]);
+});

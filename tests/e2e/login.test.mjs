@@ -28,10 +28,11 @@ async function setUp(t, { oauth, era = "modern", ...issuerOptions } = {}) {
 }
 
 /** Runs `mcpdeck login`, and opens the page that it prints as the user's browser would. */
-async function logIn(deck) {
+async function logIn(deck, meanwhile) {
   const login = deck.spawn(["login", "far"]);
   const exited = once(login, "exit");
   const [line] = await once(createInterface(login.stderr), "line");
+  await meanwhile?.();
   await followLogin(line.match(/http\S+/)[0]);
   assert.deepEqual(await exited, [0, null]);
 }
@@ -131,4 +132,24 @@ test("only a remote server with no Authorization header of its own has a login",
     await deck.fails(1, "call", "far", "echo"),
     /HTTP 401.*check the credentials in its `headers`/,
   );
+});
+
+test("a login that ends after the definition was edited is used", async (t) => {
+  const { deck, remote } = await setUp(t);
+  await logIn(deck, async () => {
+    deck.configure({ far: { url: remote.url, headers: { "X-New": "1" } } });
+    assert.match(await deck.fails(1, "call", "far", "echo"), LOGIN_NEEDED);
+  });
+  assert.equal(await deck.call("far", "echo", { text: "in" }), "in");
+});
+
+test("a server that is kept up comes back by itself after an outage of its issuer", async (t) => {
+  const { deck, issuer } = await setUp(t);
+  await logIn(deck);
+  await deck.json("start", "far");
+  issuer.expireTokens();
+  issuer.isDown = true;
+  assert.match(await deck.fails(1, "restart", "far"), /needs a token that cannot be had now/);
+  issuer.isDown = false;
+  await deck.reaches("far", "running");
 });

@@ -187,3 +187,85 @@ test("server-everything works over HTTP+SSE", async (t) => {
   assert.equal(await deck.call("old", "echo", { message: "hi" }), "Echo: hi");
   assert.match((await deck.warnings("old"))["http-sse"].clock, /SEP-2596/);
 });
+
+/** An `admit` that refuses the requests for which `statusFor` gives a status. */
+const refusing = (statusFor, body) => (request, response) => {
+  const status = statusFor(request);
+  return (
+    !status || !response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body))
+  );
+};
+
+test("an error about a 'session' is not taken for an expired one, so the call is not repeated", async (t) => {
+  const deck = new Deck(t);
+  let refusals = 0;
+  const error = { code: -32602, message: "Browser session 7 has no such tab" };
+  const admit = refusing(({ headers }) => headers.traceparent && ++refusals && 400, {
+    jsonrpc: "2.0",
+    id: null,
+    error,
+  });
+  const remote = await startRemote(deck, { era: "legacy", admit });
+  deck.configure({ far: { url: remote.url } });
+  const host = await rawHost(deck, "far");
+  assert.deepEqual((await host.call("echo", {}, { _meta: { traceparent: "marked" } })).error, error);
+  assert.deepEqual([refusals, remote.posted("initialize").length], [1, 1]);
+});
+
+test("trouble with the standalone stream fails no call, and updates come once it is over", async (t) => {
+  const deck = new Deck(t);
+  const troubles = [503, 0, 409, 409, 409];
+  const remote = await startRemote(deck, {
+    era: "legacy",
+    admit: refusing(({ method }) => method === "GET" && troubles.shift()),
+  });
+  deck.configure({ far: { url: remote.url } });
+  const host = await rawHost(deck, "far");
+  await host.request("resources/subscribe", { uri: "mock:a" });
+  const waiting = host.text("wait", { until: join(deck.root, "go") });
+  const [session] = remote.server.sessions.values();
+  const first = await eventually("the stream", () => session.stream);
+  first.end("retry: 1\ndata:\n\n");
+  await eventually("the stream again", () => session.stream !== first);
+  await host.text("touch", { uri: "mock:a" });
+  await host.next("notifications/resources/updated");
+  deck.folder("go");
+  assert.equal(await waiting, "done");
+});
+
+test("a subscription outlasts a time in which the server answers with errors", async (t) => {
+  const deck = new Deck(t);
+  let refusals = 0;
+  const busy = { jsonrpc: "2.0", id: null, error: { code: -32603, message: "Deploying" } };
+  const admit = refusing(
+    ({ headers }) => headers["mcp-method"] === "subscriptions/listen" && refusals > 0 && refusals-- && 503,
+    busy,
+  );
+  const remote = await startRemote(deck, {
+    admit,
+    capabilities: { tools: {}, resources: { subscribe: true } },
+  });
+  deck.configure({ far: { url: remote.url } });
+  const host = await rawHost(deck, "far");
+  await host.request("resources/subscribe", { uri: "mock:a" });
+  refusals = 2;
+  remote.server.closeAllConnections();
+  await eventually(
+    "the subscription to be renewed",
+    () => remote.posted("subscriptions/listen").length === 2,
+  );
+  await host.text("touch", { uri: "mock:a" });
+  await host.next("notifications/resources/updated");
+});
+
+test("if the server does not take the host's answer, the call that waits for it fails", async (t) => {
+  const deck = new Deck(t);
+  let isDown = false;
+  const remote = await startRemote(deck, { era: "legacy", admit: refusing(() => isDown && 503) });
+  deck.configure({ far: { url: remote.url } });
+  const host = await rawHost(deck, "far", { capabilities: { elicitation: {} } });
+  const { error } = await converse(host, "ask", { rounds: [[elicit("?")]] }, () => ({
+    isDown: (isDown = true),
+  }));
+  assert.match(error.message, /did not take the host's answer.*HTTP 503/);
+});

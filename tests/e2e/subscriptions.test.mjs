@@ -119,3 +119,12 @@ test("a subscription waits through `stop` and `start`, and is closed gracefully 
     assert.deepEqual([result.resultType, result._meta[`${META}subscriptionId`]], ["complete", "listen"]);
   }
 });
+
+test("a listen stream is closed gracefully when its server is removed", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock() });
+  const host = await rawHost(deck, "mock", { era: "modern", door: "http" });
+  await subscribe(host, "mock:a");
+  await deck.json("remove", "mock");
+  assert.equal((await host.answerTo("listen")).result.resultType, "complete");
+});

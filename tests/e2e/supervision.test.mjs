@@ -163,7 +163,10 @@ test("a crash loop backs off and ends in `failed`, with no catalog to hide it", 
 
   const { failure } = await deck.reaches("mock", "failed");
   assert.deepEqual([failure.exit_code, failure.stderr], [3, ["fatal: cannot open the database"]]);
-  assert.match(await deck.fails(1, "tools", "mock"), /exited with status 3/);
+  assert.match(
+    await deck.fails(1, "tools", "mock"),
+    /was not called, because it failed 5 times[^]*mcpdeck restart mock/,
+  );
   assert.equal(mock.starts().length, 1 + 5);
   assert.match((await rawHost(deck, "mock")).handshake.error.message, /fatal: cannot open the database/);
 
@@ -277,4 +280,22 @@ test("a local HTTP server whose own port is taken is not started, and the holder
   deck.configure({ api: mock });
   assert.match(await deck.fails(1, "start", "api"), /another program already listens on port/);
   assert.deepEqual(mock.starts(), []);
+});
+
+test("a server that closes its stdin and lives on fails its call, and is replaced", async (t) => {
+  const deck = new Deck(t);
+  const mock = deck.mock({ stubborn: true });
+  deck.configure({ mock });
+  await deck.call("mock", "close_stdin");
+  assert.match(await deck.fails(1, "call", "mock", "echo"), /"mock" closed its connection/);
+  assert.equal(await deck.call("mock", "echo", { text: "new" }), "new");
+});
+
+test("one crash does not make a server `failed`, even if its host then leaves", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock() });
+  const host = await rawHost(deck, "mock");
+  await host.call("crash");
+  await host.kill();
+  await deck.reaches("mock", "idle");
 });

@@ -19,9 +19,7 @@ pub fn launch(starter: Starter) -> anyhow::Result<()> {
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
     if starter == Starter::Host {
-        command
-            .env_clear()
-            .envs(environment::base_of(&environment::without_bundle_values(environment::current())));
+        command.env_clear().envs(environment::for_daemon_of_host(environment::current()));
     }
     // Not in the starter's directory, which could then not be unmounted or, on Windows, deleted.
     command.current_dir(std::env::temp_dir().ancestors().last().unwrap_or("/".as_ref()));

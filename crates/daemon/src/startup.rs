@@ -23,6 +23,8 @@ pub enum Mode {
 
 /// Runs until `daemon stop` or a signal. Call it before any thread is started.
 pub fn run(mode: Mode) -> anyhow::Result<()> {
+    #[cfg(unix)]
+    mcpdeck_supervisor::reset_process_limits();
     let paths = Paths::from_env()?;
     let lock = match Lock::take(&paths).context("cannot take the daemon's lock")? {
         Some(lock) => lock,

@@ -88,7 +88,9 @@ impl Caller {
 
     /// mcpdeck itself with this caller's capabilities, for a process that many callers share.
     pub fn as_deck(&self) -> Self {
-        Self { capabilities: self.capabilities_in(Era::Modern), ..Self::deck() }
+        let deck = Self { capabilities: self.capabilities_in(Era::Modern), ..Self::deck() };
+        // The server is not told the name. It only keeps apart the processes that hold different hosts' roots.
+        if self.declares(&["roots"]) { Self { name: self.name.clone(), ..deck } } else { deck }
     }
 
     pub fn era(&self) -> Era {

@@ -18,6 +18,12 @@ pub mod code {
     pub const MISSING_CAPABILITY: i64 = -32021;
     pub const UNSUPPORTED_VERSION: i64 = -32022;
 
+    /// Whether the same request would be refused again, however long one waits.
+    pub fn is_lasting(code: i64) -> bool {
+        matches!(code, INVALID_REQUEST | METHOD_NOT_FOUND | INVALID_PARAMS | RESOURCE_NOT_FOUND)
+            || is_modern(code)
+    }
+
     /// Whether only a modern peer sends this code.
     pub fn is_modern(code: i64) -> bool {
         matches!(code, HEADER_MISMATCH | MISSING_CAPABILITY | UNSUPPORTED_VERSION)

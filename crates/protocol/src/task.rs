@@ -47,3 +47,10 @@ pub fn reported_in(body: &Body) -> Option<(String, Stage)> {
     };
     Some((id, stage))
 }
+
+/// The legacy task to which a server's request or notification belongs.
+pub fn named_in(params: &Body) -> Option<String> {
+    let related =
+        params.meta().get("io.modelcontextprotocol/related-task").and_then(|task| task.at(&["taskId"])?.to());
+    related.or_else(|| params.string("taskId"))
+}

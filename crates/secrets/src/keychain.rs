@@ -33,7 +33,9 @@ pub enum KeychainError {
 impl KeychainError {
     pub fn hint(&self) -> String {
         let remedy = match self {
-            Self::Absent(_) => "start a Secret Service such as gnome-keyring",
+            Self::Absent(_) => {
+                "start a Secret Service such as gnome-keyring (on a new session bus, then run `mcpdeck daemon stop`)"
+            }
             Self::Locked | Self::NoAnswer | Self::Failed(_) => "unlock the keychain and try again",
         };
         format!("{remedy}, or pass the value with ${{env:NAME}} instead")

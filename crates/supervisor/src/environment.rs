@@ -25,6 +25,16 @@ pub const BASE_VARIABLES: &[&str] = &[
     "PROGRAMDATA", "PROGRAMFILES*", "COMMONPROGRAMFILES*",
 ];
 
+/// Those that say who the user is and how to reach the session, and that nobody sets for one server.
+#[rustfmt::skip]
+const SESSION_VARIABLES: &[&str] = &[
+    "HOME", "USER", "LOGNAME", "SHELL", "ZDOTDIR", "TMPDIR", "MCPDECK_HOME", "LANG", "LANGUAGE", "LC_*",
+    "SSH_AUTH_SOCK", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "XDG_*",
+];
+
+/// Holds the PATH of the host that started the daemon. It is searched last, and the login shell never sees it.
+pub(crate) const LAST_RESORT_PATH: &str = "MCPDECK_LAST_RESORT_PATH";
+
 /// This process's variables, but for those that are not Unicode.
 pub fn current() -> Environment {
     env::vars_os()
@@ -33,18 +43,38 @@ pub fn current() -> Environment {
 }
 
 pub fn is_base_variable(name: &str) -> bool {
-    let name = name.to_ascii_uppercase();
-    BASE_VARIABLES
-        .iter()
-        .any(|base| base.strip_suffix('*').map_or(name == *base, |prefix| name.starts_with(prefix)))
+    is_among(BASE_VARIABLES, name)
 }
 
 pub fn base_of(environment: &Environment) -> Environment {
+    only(BASE_VARIABLES, environment)
+}
+
+/// What a daemon may inherit from a host. A host's proxy or virtual environment may be meant for one server.
+pub fn for_daemon_of_host(host: Environment) -> Environment {
+    // With no login shell to ask, the host's variables are all that there is.
+    if cfg!(windows) {
+        return base_of(&host);
+    }
+    let host = without_bundle_values(host);
+    let mut inherited = only(SESSION_VARIABLES, &host);
+    inherited.extend(host.get("PATH").map(|path| (LAST_RESORT_PATH.to_owned(), path.clone())));
+    inherited
+}
+
+fn only(names: &[&str], environment: &Environment) -> Environment {
     environment
         .iter()
-        .filter(|(name, _)| is_base_variable(name))
+        .filter(|(name, _)| is_among(names, name))
         .map(|(name, value)| (name.clone(), value.clone()))
         .collect()
+}
+
+fn is_among(names: &[&str], name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    names
+        .iter()
+        .any(|known| known.strip_suffix('*').map_or(name == *known, |prefix| name.starts_with(prefix)))
 }
 
 /// Windows ignores the case of a variable's name.

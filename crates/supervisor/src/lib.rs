@@ -26,4 +26,7 @@ pub use logs::{Log, LogLimits, Logs, Tail, remark_line};
 pub use platform::own_binary;
 pub use process::{Exit, Launch, Pipes, Process, SpawnError};
 #[cfg(unix)]
-pub use unix::keeper::{KEEPER_SUBCOMMAND, run_keeper};
+pub use unix::{
+    keeper::{KEEPER_SUBCOMMAND, run_keeper},
+    reset_process_limits,
+};

@@ -1,7 +1,7 @@
 //! The era-free parts of a call: who makes it, what happens on the way, and how it can fail.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use mcpdeck_protocol::{Caller, Notification, Request, Response, RpcError};
@@ -28,6 +28,8 @@ pub struct Origin {
     pub caller: Arc<Caller>,
     pub owner: Owner,
     events: mpsc::Sender<Box<Event>>,
+    /// Takes the events that come once nobody reads them with the call, as those of a task do.
+    afterwards: OnceLock<Box<dyn Fn(Event) + Send + Sync>>,
     parked: AtomicBool,
     lagging: AtomicBool,
     was_asked: AtomicBool,
@@ -44,7 +46,7 @@ pub enum Event {
 impl Origin {
     pub fn new(caller: Arc<Caller>, owner: Owner) -> (Arc<Self>, mpsc::Receiver<Box<Event>>) {
         let (events, receiver) = mpsc::channel(QUEUED_EVENTS);
-        let (parked, lagging, was_asked, has_had_events, cancellation) = Default::default();
+        let (parked, lagging, was_asked, has_had_events, cancellation, afterwards) = Default::default();
         (
             Arc::new(Self {
                 caller,
@@ -55,6 +57,7 @@ impl Origin {
                 was_asked,
                 has_had_events,
                 cancellation,
+                afterwards,
             }),
             receiver,
         )
@@ -63,6 +66,10 @@ impl Origin {
     /// For a call of our own, whose events nobody reads.
     pub fn housekeeping(caller: Arc<Caller>) -> Arc<Self> {
         Self::new(caller, Owner::Deck).0
+    }
+
+    pub fn send_later_events_to(&self, sink: impl Fn(Event) + Send + Sync + 'static) {
+        let _ = self.afterwards.set(Box::new(sink));
     }
 
     /// A parked call was answered with `input_required` and waits for its host's retry.
@@ -99,6 +106,9 @@ impl Origin {
         let sent = match self.events.try_send(Box::new(event)) {
             Err(mpsc::error::TrySendError::Full(event)) if !is_slow => {
                 self.events.send_timeout(event, SLOW_HOST_PATIENCE).await.is_ok()
+            }
+            Err(mpsc::error::TrySendError::Closed(event)) => {
+                self.afterwards.get().map(|sink| sink(*event)).is_some()
             }
             other => other.is_ok(),
         };
@@ -156,6 +166,10 @@ pub enum Fault {
     Interrupted(String),
     #[error("answered with HTTP {status}{}", if body.is_empty() { String::new() } else { format!(": {body}") })]
     Status { status: u16, body: String },
+    #[error("did not take the host's answer to its question: it {0}")]
+    AnswerLost(String),
+    #[error("needs a token that cannot be had now: {0}")]
+    NoToken(String),
     #[error("refused access: {0}")]
     Unauthorized(String),
 }

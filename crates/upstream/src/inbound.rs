@@ -1,4 +1,4 @@
-//! Decides to whom each message of a server belongs. Where that is unclear, it never guesses.
+//! Takes each message of a server to the call, subscription or host that it belongs to.
 
 use std::sync::Arc;
 
@@ -6,18 +6,12 @@ use bytes::Bytes;
 use mcpdeck_protocol::names::{ListKind, meta, method, notification};
 use mcpdeck_protocol::{Body, Era, Incoming, Json, Message, Notification, Request, Response, RpcError};
 
-use crate::exchange::{Event, InputRequest, Notice, Origin, Owner};
+use crate::exchange::{Event, Fault, InputRequest, Notice, Origin};
 use crate::link::{Peer, Pending};
+use crate::owners::Addressee;
 
 /// Requests of the server that may be open at once.
 const MAX_ASKED: usize = 256;
-
-enum Addressee {
-    Call(Arc<Origin>),
-    /// At most one host can be meant, but it has no call that could carry the message.
-    NoCall,
-    Unclear,
-}
 
 impl Peer {
     /// `via` is the call on whose HTTP response the text came.
@@ -61,7 +55,7 @@ impl Peer {
                 let id = notification.params.get(meta::PROGRESS_TOKEN).and_then(our_id);
                 let target = id.and_then(|id| {
                     let state = self.state.lock();
-                    let call = state.calls.get(&id)?;
+                    let Some(call) = state.calls.get(&id) else { return state.tasks.progress_of(id) };
                     Some((Arc::clone(&call.origin), call.progress_token.clone()?))
                 });
                 if let Some((origin, token)) = target {
@@ -86,10 +80,15 @@ impl Peer {
                 if is_log {
                     observer.notice(Notice::Used { method: name, include_context: None });
                 }
-                match self
-                    .addressee(via, |call| !is_log || call.origin.caller.wants_log(&notification.params))
-                {
-                    Addressee::Call(origin) => origin.emit(Event::Notification(notification)).await,
+                let addressee = {
+                    let mut state = self.state.lock();
+                    state.tasks.note_report(&notification.params);
+                    state.addressee(&notification.params, via, |call| {
+                        !is_log || call.origin.caller.wants_log(&notification.params)
+                    })
+                };
+                match addressee {
+                    Addressee::Host(origin) => origin.emit(Event::Notification(notification)).await,
                     _ if self.options.exclusive => observer.notification(notification),
                     _ => observer.notice(Notice::Dropped(format!(
                         "{name} for no known host: {}",
@@ -127,10 +126,11 @@ impl Peer {
             method: request.method(),
             include_context: request.params.string("includeContext"),
         });
-        let input = self.await_answer_to(request);
+        let input = self.await_answer_to(request, via);
         let can_carry = |call: &Pending| call.origin.caller.era() == Era::Legacy || call.can_carry_input;
-        match self.addressee(via, can_carry) {
-            Addressee::Call(origin) => origin.emit(Event::Input(input)).await,
+        let addressee = self.state.lock().addressee(&input.request.params, via, can_carry);
+        match addressee {
+            Addressee::Host(origin) => origin.emit(Event::Input(input)).await,
             Addressee::NoCall => self.hold(input),
             Addressee::Unclear => {
                 observer.notice(Notice::UnclearOwner { method: input.request.method() });
@@ -156,7 +156,7 @@ impl Peer {
     }
 
     /// Whatever becomes of the returned request, the server gets one answer, unless it withdraws.
-    fn await_answer_to(self: &Arc<Self>, request: Request) -> InputRequest {
+    fn await_answer_to(self: &Arc<Self>, request: Request, via: Option<u64>) -> InputRequest {
         let id = request.id.detached();
         let roots = (request.method() == method::LIST_ROOTS).then(|| self.roots.ask()).flatten();
         let (input, answer) = InputRequest::new(request);
@@ -170,7 +170,13 @@ impl Peer {
                 Response::error(Json::NULL, &RpcError::internal("The host did not answer"))
             });
             response.id = id;
-            let _ = peer.send(response.into()).await;
+            if let Err(fault) = peer.send(response.into()).await {
+                peer.options
+                    .observer
+                    .notice(Notice::Dropped(format!("the host's answer: the server {fault}")));
+                // Without the answer the server would keep its call open for ever.
+                via.into_iter().for_each(|call| peer.finish(call, Err(Fault::AnswerLost(fault.to_string()))));
+            }
             if let Some(roots) = roots {
                 roots.answered();
             }
@@ -192,39 +198,9 @@ impl Peer {
         state.waiting.drain(..).filter(|input| !input.is_withdrawn()).collect()
     }
 
-    /// The oldest suitable call of the one host that can be meant.
-    fn addressee(&self, via: Option<u64>, is_suitable: impl Fn(&Pending) -> bool) -> Addressee {
-        let state = self.state.lock();
-        let of_a_host = |call: &&Pending| call.is_of_a_host();
-        let mut candidates: Vec<&Pending> = match via {
-            Some(id) => state.calls.get(&id).into_iter().filter(of_a_host).collect(),
-            None => state.calls.values().filter(of_a_host).collect(),
-        };
-        // A stateless host may walk away from a parked call. That must not block its own later calls.
-        if let Some(active) = candidates.iter().find(|call| !call.origin.is_parked()).map(|call| &call.origin)
-        {
-            let is_same_host =
-                |other: &Origin| other.owner == active.owner && other.caller.name == active.caller.name;
-            candidates.retain(|call| !(call.origin.is_parked() && is_same_host(&call.origin)));
-        }
-        let is_one_host = match candidates[..] {
-            [] | [_] => true,
-            [first, ..] => {
-                first.origin.owner != Owner::Stateless
-                    && candidates.iter().all(|call| call.origin.owner == first.origin.owner)
-            }
-        };
-        if !is_one_host {
-            return Addressee::Unclear;
-        }
-        let call = candidates.into_iter().find(|call| is_suitable(call));
-        call.map_or(Addressee::NoCall, |call| Addressee::Call(Arc::clone(&call.origin)))
-    }
-}
-
-impl Pending {
-    fn is_of_a_host(&self) -> bool {
-        self.origin.owner != Owner::Deck && !self.is_listen
+    /// Gives up the requests that wait for a call. A server that lacks its roots is prompted to ask again.
+    pub(crate) fn drop_waiting(&self) {
+        self.state.lock().waiting.clear();
     }
 }
 

@@ -14,12 +14,15 @@ mod link;
 mod listen;
 mod negotiate;
 pub mod oauth;
+mod owners;
 mod roots;
 mod stdio;
+mod tasks;
 mod upstream;
 
 pub use exchange::{Event, Fault, InputRequest, Notice, Observer, Origin, Owner};
 pub use http::{Challenge, Credentials, HttpTarget, accepts_foreign_origin, client_for};
 pub use link::{Link, LinkOptions};
+pub use listen::SUBSCRIBE_RESULT;
 pub use negotiate::{Eras, NegotiationError};
 pub use upstream::Upstream;

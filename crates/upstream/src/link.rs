@@ -18,8 +18,10 @@ use crate::exchange::{Fault, InputRequest, Observer, Origin};
 use crate::http::{Http, HttpTarget};
 use crate::lines::Outbox;
 use crate::listen::Watchers;
+use crate::owners::Cancelled;
 use crate::roots::Roots;
 use crate::stdio;
+use crate::tasks::Tasks;
 
 const REFUSAL_PATIENCE: Duration = Duration::from_secs(1);
 
@@ -56,6 +58,8 @@ pub(crate) struct State {
     /// Requests that came outside any call, for the next call that can carry them.
     pub waiting: Vec<InputRequest>,
     pub watchers: Watchers,
+    pub tasks: Tasks,
+    pub cancelled: Vec<Cancelled>,
     fault: Option<Fault>,
 }
 
@@ -71,6 +75,7 @@ pub(crate) struct Pending {
     /// The host's own token.
     pub progress_token: Option<Json>,
     pub is_listen: bool,
+    pub is_modern: bool,
     pub can_carry_input: bool,
     answer: oneshot::Sender<Result<Response, Fault>>,
 }
@@ -145,6 +150,7 @@ impl Peer {
             origin: Arc::clone(origin),
             progress_token: request.progress_token().map(Json::detached),
             is_listen: request.method() == method::LISTEN,
+            is_modern: request.params.meta().get(meta::PROTOCOL_VERSION).is_some(),
             can_carry_input: input::can_carry(request.method()),
             answer,
         };
@@ -223,10 +229,14 @@ impl Peer {
 
     /// Gives a call its outcome. A second one for the same id goes nowhere.
     pub fn finish(&self, id: u64, outcome: Result<Response, Fault>) {
-        let pending = self.state.lock().calls.remove(&id);
-        if let Some(pending) = pending {
-            let _ = pending.answer.send(outcome);
+        let mut state = self.state.lock();
+        let Some(call) = state.calls.remove(&id) else { return state.note_late_answer(id) };
+        if let Some(result) = outcome.as_ref().ok().and_then(Response::as_result).filter(|_| !call.is_modern)
+        {
+            state.tasks.note_result(result, id, &call.origin, call.progress_token);
         }
+        drop(state);
+        let _ = call.answer.send(outcome);
     }
 
     pub fn is_in_flight(&self, id: u64) -> bool {
@@ -287,7 +297,10 @@ struct InFlight<'a> {
 
 impl Drop for InFlight<'_> {
     fn drop(&mut self) {
-        let Some(pending) = self.peer.state.lock().calls.remove(&self.id) else { return };
+        let mut state = self.peer.state.lock();
+        let Some(pending) = state.calls.remove(&self.id) else { return };
+        state.note_cancelled(self.id, &pending);
+        drop(state);
         // For a modern HTTP server, closing the response stream is the cancellation.
         if self.can_cancel && self.peer.http().is_none_or(Http::is_legacy) {
             let notification = match pending.origin.take_cancellation() {

@@ -9,6 +9,9 @@ use mcpdeck_protocol::{Body, Era, Json, Notification, Object, Request, Response}
 use crate::exchange::{Event, Fault, Origin};
 use crate::link::Peer;
 
+/// In the acknowledgement, a legacy server's own answer to `resources/subscribe`.
+pub const SUBSCRIBE_RESULT: &str = "subscribeResult";
+
 /// Who watches each URI.
 #[derive(Default)]
 pub(crate) struct Watchers(HashMap<String, Vec<Arc<Origin>>>);
@@ -70,7 +73,7 @@ pub(crate) async fn emulate(
         .params
         .get("notifications")
         .and_then(|filter| filter.at(&[RESOURCE_FILTER_KEY])?.to::<Vec<String>>());
-    let mut watches = Vec::new();
+    let (mut watches, mut result) = (Vec::new(), None);
     for uri in uris.unwrap_or_default() {
         let _turn = turn.lock().await;
         let is_first = {
@@ -85,7 +88,9 @@ pub(crate) async fn emulate(
             params.remove("notifications");
             let mut subscribe = Request::new(method::SUBSCRIBE, params);
             subscribe.id = listen.id.clone();
-            let response = peer.request(subscribe, origin).await?;
+            // Not as the host's call: a subscription carries updates only, so the server's questions must go elsewhere.
+            let response = peer.request(subscribe, &Origin::housekeeping(Arc::clone(&origin.caller))).await?;
+            result = response.as_result().map(Body::to_json);
             watch.is_accepted = response.as_result().is_some();
             // A legacy host asked for this one resource, and gets the server's own refusal.
             if !watch.is_accepted && origin.caller.era() == Era::Legacy {
@@ -100,8 +105,11 @@ pub(crate) async fn emulate(
     } else {
         Object::new().with(RESOURCE_FILTER_KEY, Json::of(&accepted))
     };
-    let acknowledgement =
+    let mut acknowledgement =
         Notification::new(notification::ACKNOWLEDGED, Body::new().with("notifications", filter));
+    if let Some(result) = result {
+        acknowledgement.params.set(SUBSCRIBE_RESULT, result);
+    }
     origin.emit(Event::Notification(acknowledgement)).await;
     peer.closed.cancelled().await;
     Err(peer.fault())

@@ -233,7 +233,7 @@ impl Negotiation<'_> {
                 Ok(Probe::Modern(Identity::from_discover(&result)))
             }
             _ if known.iter().any(|revision| revision.era() == Era::Legacy) => {
-                not_modern(format!("offered only {versions}"), true)
+                not_modern("offered only legacy revisions".to_owned(), true)
             }
             _ => Err(NegotiationError::UnknownVersions(versions.to_string())),
         }
@@ -258,7 +258,11 @@ impl Negotiation<'_> {
         if let Some(http) = self.peer.http() {
             http.begin_session(identity.revision);
         }
-        self.peer.send(Notification::new(notification::INITIALIZED, Body::new()).into()).await?;
+        // A server that dislikes the notification may still take calls.
+        match self.peer.send(Notification::new(notification::INITIALIZED, Body::new()).into()).await {
+            Ok(()) | Err(Fault::Status { .. }) => {}
+            Err(fault) => return Err(fault.into()),
+        }
         if let Some(http) = self.peer.http() {
             http.open_standalone_stream(self.peer).await;
         }

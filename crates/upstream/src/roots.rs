@@ -37,6 +37,10 @@ impl Roots {
         })
     }
 
+    pub fn is_missing(&self) -> bool {
+        *self.0.borrow() == Stage::Missing
+    }
+
     /// Whether the server should be prompted to ask again. True once for each time it went without.
     pub fn take_missing(&self) -> bool {
         self.0.send_if_modified(|stage| *stage == Stage::Missing && std::mem::take(stage) == Stage::Missing)

@@ -1,5 +1,6 @@
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
 use mcpdeck_protocol::{Frame, Message, Response, RpcError};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -7,6 +8,9 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use crate::exchange::{Fault, Notice};
 use crate::lines::{LineReader, OutboxReader};
 use crate::link::Peer;
+
+/// A server that no longer reads may have written answers that we have not read yet.
+const LAST_ANSWERS: Duration = Duration::from_millis(250);
 
 pub(crate) fn run(
     peer: &Arc<Peer>,
@@ -19,7 +23,10 @@ pub(crate) fn run(
         // Writing goes first, so that a cancellation that was queued just before the end still leaves.
         tokio::select! {
             biased;
-            _ = queued.write_to(to_server) => {}
+            _ = queued.write_to(to_server) => {
+                tokio::time::sleep(LAST_ANSWERS).await;
+                writer.close(Fault::Closed);
+            }
             () = writer.closed.cancelled() => {}
         }
     });

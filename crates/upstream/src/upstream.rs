@@ -1,4 +1,5 @@
 use std::collections::HashSet;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,6 +16,7 @@ use crate::link::{Link, Peer};
 use crate::listen;
 
 const MAX_LIST_PAGES: usize = 1000;
+const QUESTION_PATIENCE: Duration = Duration::from_secs(2);
 const SET_LEVEL_PATIENCE: Duration = Duration::from_secs(2);
 
 /// A server whose era is known. Requests go in and answers come out in the caller's era.
@@ -59,10 +61,13 @@ impl Upstream {
             Era::Legacy if method == method::LISTEN => {
                 Box::pin(listen::emulate(self.peer(), &self.subscribing, request, origin)).await?
             }
-            Era::Legacy => {
+            Era::Legacy => 'answer: {
                 self.apply_log_level(&origin.caller).await;
                 if input::can_carry(&method) {
                     self.ask_open_questions(origin).await;
+                } else if origin.caller.era() == Era::Modern {
+                    break 'answer Box::pin(self.without_questions(self.peer().request(request, origin)))
+                        .await?;
                 }
                 self.peer().request(request, origin).await?
             }
@@ -111,7 +116,7 @@ impl Upstream {
         let (mut first, mut items, mut cursors) = (None, Vec::new(), HashSet::new());
         let (mut params, mut bytes) = (Body::new(), 0);
         loop {
-            let mut page = match self.ask(kind.method, params).await?.into_result() {
+            let mut page = match self.without_questions(self.ask(kind.method, params)).await?.into_result() {
                 Ok(page) => page,
                 Err(error) => return Ok(Err(error)),
             };
@@ -150,7 +155,17 @@ impl Upstream {
 
     /// Lets a call carry the server's open questions, and holds it back until the server has its roots.
     async fn ask_open_questions(&self, origin: &Origin) {
-        if origin.caller.era() == Era::Modern && self.peer().roots.take_missing() {
+        self.ask_once(origin).await;
+        // The question may have been given up just as this call came, or while its host thought.
+        if origin.caller.era() == Era::Modern && self.peer().roots.is_missing() {
+            Box::pin(self.ask_once(origin)).await;
+        }
+    }
+
+    async fn ask_once(&self, origin: &Origin) {
+        let can_prompt =
+            origin.caller.era() == Era::Modern || origin.caller.declares(&["roots", "listChanged"]);
+        if can_prompt && self.peer().roots.take_missing() {
             self.notify(Notification::new(notification::ROOTS_CHANGED, Body::new())).await;
             let _ = Box::pin(self.check_alive()).await;
         }
@@ -160,6 +175,17 @@ impl Upstream {
             origin.emit(Event::Input(input)).await;
         }
         self.peer().roots.settled(carries_roots && origin.caller.era() == Era::Modern).await;
+    }
+
+    /// Waits for a request that cannot carry a question. If the server waits for an answer first, it gets an error.
+    async fn without_questions<T>(&self, answer: impl Future<Output = T>) -> T {
+        let mut answer = pin!(answer);
+        loop {
+            match timeout(QUESTION_PATIENCE, &mut answer).await {
+                Ok(answer) => return answer,
+                Err(_) => self.peer().drop_waiting(),
+            }
+        }
     }
 
     /// Sends a request of our own. The answer stays in the server's era.

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mcpdeck_protocol::names::notification;
-use mcpdeck_protocol::{Body, Caller, Json, Notification, Request, Response};
+use mcpdeck_protocol::{Body, Caller, Json, Notification, Request, Response, code};
 use mcpdeck_supervisor::Backoff;
-use mcpdeck_upstream::{Event, Origin, Owner};
+use mcpdeck_upstream::{Event, Origin, Owner, SUBSCRIBE_RESULT};
 use tokio::sync::mpsc::Receiver;
 use tokio::time::sleep;
 use tokio_util::task::AbortOnDropHandle;
@@ -19,6 +19,8 @@ const AGAIN: Backoff = Backoff { first: Duration::from_millis(100), longest: Dur
 pub(crate) struct Listening {
     /// The part of the filter that the server agreed to.
     pub accepted: Json,
+    /// What a legacy server answered to `resources/subscribe`.
+    pub result: Option<Json>,
     route: Route,
     caller: Arc<Caller>,
     events: Receiver<Box<Event>>,
@@ -41,7 +43,7 @@ pub(crate) async fn listen(
             Some(event) = events.recv() => {
                 if let Event::Notification(said) = *event && said.method() == notification::ACKNOWLEDGED {
                     let accepted = said.params.get("notifications").cloned().unwrap_or(Json::EMPTY_OBJECT);
-                    return Ok(Listening { accepted, route: route.clone(), caller: Arc::clone(caller), events, _task: task });
+                    return Ok(Listening { accepted, result: said.params.get(SUBSCRIBE_RESULT).cloned(), route: route.clone(), caller: Arc::clone(caller), events, _task: task });
                 }
             }
             refusal = &mut task => return Err(refusal.unwrap_or_else(|_| Response::result(id, Body::new()))),
@@ -89,7 +91,11 @@ async fn keep_listening(route: Route, request: Request, origin: Arc<Origin>) -> 
         };
         drop(turn.in_flight);
         match turn.instance.upstream.call(request.clone(), &origin).await {
-            Ok(response) if response.error_code().is_some() || !origin.has_had_events() => return response,
+            Ok(response)
+                if response.error_code().is_some_and(code::is_lasting) || !origin.has_had_events() =>
+            {
+                return response;
+            }
             Err(fault) if !origin.has_had_events() => {
                 let failure = server.redacted(turn.instance.explain(fault).await);
                 return Response::error(request.id, &failure.to_rpc(server.name()));

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use mcpdeck_protocol::names::{meta, method, notification};
-use mcpdeck_protocol::{Body, Caller, Json, Notification, Request, Response, RpcError, deprecation, input};
+use mcpdeck_protocol::{
+    Body, Caller, Era, Json, Notification, Request, Response, RpcError, deprecation, input,
+};
 use mcpdeck_upstream::lines::Outbox;
-use mcpdeck_upstream::{InputRequest, Origin, Owner};
+use mcpdeck_upstream::{Event, InputRequest, Origin, Owner};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
@@ -122,7 +124,16 @@ impl Connection {
         let caller = self.caller_of(&request);
         let call = caller.map(|caller| {
             self.note_name(&caller);
-            Origin::new(caller, self.owner())
+            let (origin, events) = Origin::new(caller, self.owner());
+            if origin.caller.era() == Era::Legacy && request.params.get("task").is_some() {
+                let this = Arc::downgrade(self);
+                origin.send_later_events_to(move |event| match (this.upgrade(), event) {
+                    (Some(this), Event::Notification(said)) => Host::notification(&*this, said),
+                    (Some(this), Event::Input(input)) => this.ask(input, &this.outbox),
+                    (None, _) => {}
+                });
+            }
+            (origin, events)
         });
         let cancel = self.seat.left.child_token();
         let (listed, is_over_limit) = {

@@ -4,7 +4,7 @@
 //! read nor altered. It works once, for the same caller and request, until it expires.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use mcpdeck_protocol::{Json, Request, RpcError, capabilities, input};
@@ -15,7 +15,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::modern::OpenCall;
 
-const PREFIX: &str = "mcpdeck.";
+/// Tells our states from those of a modern server, even if that is another mcpdeck.
+static PREFIX: LazyLock<String> = LazyLock::new(|| format!("mcpdeck.{}.", &crate::random_token()[..16]));
 const MAX_PARKED: usize = 256;
 const LIFETIME: Duration = Duration::from_secs(10 * 60);
 
@@ -36,7 +37,7 @@ impl ParkedCalls {
                 "mcpdeck: {MAX_PARKED} calls to this server already wait for input"
             )));
         }
-        let state = format!("{PREFIX}{}", crate::random_token());
+        let state = format!("{}{}", *PREFIX, crate::random_token());
         let (parked, key) = (Arc::downgrade(&self.0), state.clone());
         let expiry = tokio::spawn(async move {
             tokio::time::sleep(LIFETIME).await;
@@ -51,7 +52,8 @@ impl ParkedCalls {
 
     /// The call that this request is the retry of, if its state is one of ours.
     pub(super) fn take(&self, retry: &Request, origin: &Origin) -> Result<Option<OpenCall>, RpcError> {
-        let Some(state) = retry.params.string(input::STATE).filter(|state| state.starts_with(PREFIX)) else {
+        let Some(state) = retry.params.string(input::STATE).filter(|state| state.starts_with(&*PREFIX))
+        else {
             return Ok(None);
         };
         let mut all = self.0.lock();

@@ -22,13 +22,13 @@ pub(super) async fn resource(
     caller: &Arc<Caller>,
 ) -> Result<Response, RpcError> {
     let uri = uri_of(&request)?;
-    let done = Response::result(request.id.clone(), Body::new());
+    let id = request.id.clone();
     let ended = connection.closed().child_token();
     {
         let subscriptions = &mut connection.state.lock().subscriptions;
         subscriptions.retain(|_, ended| !ended.is_cancelled());
         if subscriptions.contains_key(&uri) {
-            return Ok(done);
+            return Ok(Response::result(id, Body::new()));
         }
         if subscriptions.len() >= MAX_RESOURCES {
             return Err(too_many());
@@ -55,7 +55,7 @@ pub(super) async fn resource(
         Ok(_) => return Err(RpcError::invalid_params("The server does not offer updates of this resource")),
         Err(refusal) => return Ok(refusal),
     };
-    let outbox = connection.outbox.clone();
+    let (outbox, result) = (connection.outbox.clone(), listening.result.take());
     tokio::spawn(ended.run_until_cancelled_owned(async move {
         let _until_ended = until_ended;
         while let Some(mut update) = listening.next().await {
@@ -63,7 +63,7 @@ pub(super) async fn resource(
             outbox.offer(update);
         }
     }));
-    Ok(done)
+    Ok(Response::result(id, result.map(Body::from).unwrap_or_default()))
 }
 
 pub(super) fn end(connection: &Connection, request: &Request) -> Result<(), RpcError> {
@@ -137,7 +137,7 @@ pub(super) async fn stream(
                 Some(update) => send(update).await,
                 None => break,
             },
-            () = route.server.services().closing.cancelled() => break,
+            () = route.server.gone() => break,
         }
     }
     let mut result = Body::new();

@@ -54,6 +54,11 @@ impl Server {
     /// Waits for the user, then lets the connections that were refused try again.
     pub async fn finish_login(&self, login: Login) -> Result<(), ApiError> {
         login.finish().await.map_err(ApiError::failed)?;
+        // One that was made during the login has read the keychain too early.
+        self.authorizers
+            .0
+            .lock()
+            .retain(|(_, authorizer)| matches!(authorizer.status(), Status::LoggedIn | Status::Automatic));
         self.reconnect("its login changed");
         Ok(())
     }

@@ -86,7 +86,13 @@ impl Instance {
                 format_args!("did not answer within {} s of its start", deadline.as_secs()),
             )
             .with_output_of(resources.process.as_deref())
-            .with_hint("if it hangs on `server/discover`, set era = \"legacy\""))
+            .with_hint(match definition.transport() {
+                Transport::Stdio => "if it hangs on `server/discover`, set era = \"legacy\"",
+                Transport::LocalHttp => {
+                    "check that it listens at its `url`; `${port}` must reach it through `args` or `env`"
+                }
+                Transport::Remote => "check its `url`",
+            }))
         })
     }
 

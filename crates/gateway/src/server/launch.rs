@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use mcpdeck_config::placeholder::{self, Part};
 use mcpdeck_config::{HOME_VARIABLE, ServerDefinition, Transport};
-use mcpdeck_secrets::names_a_credential;
 use mcpdeck_supervisor::Launch;
 use mcpdeck_supervisor::environment::{self, Environment};
 use mcpdeck_telemetry::Shelf;
@@ -14,11 +13,9 @@ use mcpdeck_upstream::HttpTarget;
 use secrecy::{ExposeSecret, SecretString};
 use sha2::{Digest, Sha256};
 
+use super::credentials::{self, is_credential};
 use super::failure::{Failure, Kind};
 use crate::services::Services;
-
-/// A shorter value under a credential's name is more likely a switch, such as `USE_AUTH=true`.
-const SHORTEST_CREDENTIAL: usize = 8;
 
 /// The directory and environment of a host's `mcpdeck connect`.
 #[derive(Default)]
@@ -61,10 +58,13 @@ impl<'a> Launcher<'a> {
         Self { services, definition, host, login: services.login_environment() }
     }
 
-    /// Names this launch in the database. No credential goes into it, not even hashed.
+    /// Names this launch in the database. A credential goes into it only with a salt that is never stored.
     pub fn key(&self) -> String {
+        static SALT: LazyLock<String> = LazyLock::new(crate::random_token);
         let settings = self.definition.placeholders().filter_map(|(place, part)| match part {
-            Part::Env { name, .. } => self.variable(name).filter(|value| !is_credential(place, name, value)),
+            Part::Env { name, .. } => Some(
+                self.variable(name).map(|value| (value, is_credential(place, name, value).then_some(&*SALT))),
+            ),
             _ => None,
         });
         let inherits_cwd = self.definition.command.is_some()
@@ -141,7 +141,11 @@ impl Prepared<'_> {
             environment::set(&mut env, name, self.fill(value, port)?);
         }
         let args = definition.args.iter().map(|arg| self.fill(arg, port)).collect::<Result<Vec<_>, _>>()?;
-        learn_named(self.launcher.services, flags_of(&args).chain(pairs_of(&env)));
+        credentials::learn_in(
+            &self.launcher.services.redactor,
+            &args,
+            env.iter().map(|(name, value)| (name.as_str(), value.as_str())),
+        );
 
         let path = |text: &Option<String>| {
             text.as_ref().map(|text| Ok(self.expand_home(self.fill(text, port)?))).transpose()
@@ -165,7 +169,7 @@ impl Prepared<'_> {
             definition.headers.iter().map(|(name, value)| Ok((name.as_str(), self.fill(value, port)?)));
         let headers = headers.collect::<Result<Vec<_>, Failure>>()?;
         let headers = || headers.iter().map(|(name, value)| (*name, value.as_str()));
-        learn_named(self.launcher.services, headers());
+        credentials::learn_in(&self.launcher.services.redactor, std::slice::from_ref(&url), headers());
         HttpTarget::new(&url, headers()).map_err(|reason| Failure::cannot_start(Kind::Setup, reason))
     }
 
@@ -196,51 +200,4 @@ impl Prepared<'_> {
             Err(_) => path,
         }
     }
-}
-
-/// Makes the credentials that a definition has in plain text known to the redactor.
-pub(super) fn learn_written_credentials(services: &Services, definition: &ServerDefinition) {
-    let of_oauth = definition.oauth.iter().flat_map(|oauth| oauth.credentials());
-    services.redactor.learn(of_oauth.map(String::as_str).filter(|value| !value.contains("${")));
-    let query =
-        definition.url.iter().filter_map(|url| url.split_once('?')).flat_map(|(_, query)| query.split('&'));
-    let named =
-        flags_of(&definition.args).chain(pairs_of(&definition.env)).chain(pairs_of(&definition.headers));
-    learn_named(
-        services,
-        named.chain(query.filter_map(|pair| pair.split_once('='))).filter(|(_, value)| !value.contains("${")),
-    );
-}
-
-fn learn_named<'a>(services: &Services, pairs: impl Iterator<Item = (&'a str, &'a str)>) {
-    let credentials = pairs.filter(|(name, value)| {
-        value.len() >= SHORTEST_CREDENTIAL && names_a_credential(name) && !is_a_path(value)
-    });
-    services.redactor.learn(credentials.map(|(_, value)| value));
-}
-
-/// Each `--flag=value` and `--flag value`.
-fn flags_of(args: &[String]) -> impl Iterator<Item = (&str, &str)> {
-    let followers = args.iter().skip(1).map(|next| if next.starts_with('-') { "" } else { next }).chain([""]);
-    args.iter()
-        .zip(followers)
-        .filter(|(flag, _)| flag.starts_with('-'))
-        .map(|(flag, next)| flag.split_once('=').unwrap_or((flag, next)))
-}
-
-fn pairs_of<'a>(
-    map: impl IntoIterator<Item = (&'a String, &'a String)>,
-) -> impl Iterator<Item = (&'a str, &'a str)> {
-    map.into_iter().map(|(name, value)| (name.as_str(), value.as_str()))
-}
-
-/// Whether `${env:NAME}` under this key of a definition must be treated as a credential. In doubt it is.
-fn is_credential(place: &str, name: &str, value: &str) -> bool {
-    let is_harmless =
-        value.len() < SHORTEST_CREDENTIAL || environment::is_base_variable(name) || is_a_path(value);
-    place == "headers" || names_a_credential(name) || !is_harmless
-}
-
-fn is_a_path(value: &str) -> bool {
-    Path::new(value).is_absolute() && Path::new(value).exists()
 }

@@ -8,7 +8,7 @@ use mcpdeck_supervisor::{Process, network};
 use mcpdeck_upstream::{HttpTarget, accepts_foreign_origin};
 use tokio::net::TcpStream;
 use tokio::process::ChildStdin;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::Server;
 use super::failure::{Failure, Kind};
@@ -16,7 +16,8 @@ use super::instance::spawn;
 use super::launch::Prepared;
 use crate::concerns;
 
-const RECHECK: Duration = Duration::from_millis(50);
+const FIRST_RECHECK: Duration = Duration::from_millis(25);
+const LAST_RECHECK: Duration = Duration::from_secs(1);
 const INSPECTION_DEADLINE: Duration = Duration::from_secs(2);
 
 /// The process ends when the last connection drops this.
@@ -71,6 +72,10 @@ impl LocalProcessCell {
         }
         let (process, pipes) = spawn(server, &prepared.launch(port)?).await?;
         process.log_stdout(pipes.stdout);
+        server.log().remark(&format!(
+            "waiting for it to listen on port {}",
+            target.url.port_or_known_default().unwrap_or_default()
+        ));
         let local = LocalProcess {
             process: Arc::clone(&process),
             target,
@@ -86,8 +91,9 @@ impl LocalProcessCell {
 
 impl LocalProcess {
     pub async fn listening(&self) {
+        let began = Instant::now();
         while !is_listening(&self.target).await {
-            sleep(RECHECK).await;
+            sleep((began.elapsed() / 10).clamp(FIRST_RECHECK, LAST_RECHECK)).await;
         }
     }
 

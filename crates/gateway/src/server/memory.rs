@@ -77,9 +77,14 @@ impl Memory {
         Some(catalog)
     }
 
+    /// A server may put its token into its instructions. That is neither written down nor shown to another host.
     pub fn keep_catalog(&self, key: &str, catalog: &Arc<Catalog>) {
+        let text = serde_json::to_string(catalog).unwrap_or_default();
+        if self.services.redactor.redact(&text) != text {
+            return self.forget_catalog(key);
+        }
         self.keep_at_hand(key, catalog);
-        self.keep(Shelf::Catalogs, key, catalog);
+        self.services.store.remember(Shelf::Catalogs, &self.server, key, text);
     }
 
     pub fn forget_catalog(&self, key: &str) {
@@ -110,14 +115,8 @@ impl Memory {
         }
     }
 
-    /// A server may put its token into its instructions or a tool's description. That is never written down.
     fn keep(&self, shelf: Shelf, key: &str, value: &impl Serialize) {
-        match serde_json::to_string(value) {
-            Ok(text) if self.services.redactor.redact(&text) == text => {
-                self.services.store.remember(shelf, &self.server, key, text)
-            }
-            _ => self.services.store.forget(shelf, &self.server, Some(key)),
-        }
+        self.services.store.remember(shelf, &self.server, key, serde_json::json!(value).to_string());
     }
 
     async fn recall<T: DeserializeOwned>(&self, shelf: Shelf, key: &str) -> Option<T> {

@@ -2,6 +2,7 @@
 
 mod authorization;
 mod catalog;
+mod credentials;
 mod failure;
 mod instance;
 mod launch;
@@ -137,7 +138,7 @@ impl Server {
 
     /// Takes the definition that the config has now.
     pub(crate) fn define(self: &Arc<Self>, definition: &ServerDefinition) {
-        launch::learn_written_credentials(&self.services, definition);
+        credentials::learn_written(&self.services.redactor, definition);
         let fingerprint = launch::fingerprint(definition);
         let (old, is_new_launch) = {
             let mut state = self.state.lock();
@@ -196,6 +197,14 @@ impl Server {
         self.announce_new_lists();
     }
 
+    /// Waits until the server is removed or the daemon stops.
+    pub(crate) async fn gone(&self) {
+        let mut changes = self.services.status_changes();
+        while !self.state.lock().is_removed
+            && self.services.closing.run_until_cancelled(changes.changed()).await.is_some()
+        {}
+    }
+
     pub(crate) fn retry_now(&self) {
         self.order_all(Order::Retry);
     }
@@ -245,12 +254,14 @@ impl Server {
         Ok(())
     }
 
-    /// The user may have mended what was missing.
+    /// The user may have mended what was missing, or changed a variable.
     async fn reconsider_setup(&self) {
         self.authorizers.forget_refusals();
         let lacks_something =
             self.state.lock().failure.as_ref().is_some_and(|failure| failure.kind != Kind::Crash);
-        if lacks_something {
+        let reads_variables =
+            self.definition().placeholders().any(|(_, part)| matches!(part, Part::Env { .. }));
+        if lacks_something || reads_variables {
             self.services.reread_login_environment().await;
         }
     }
@@ -336,7 +347,7 @@ impl Server {
         }
     }
 
-    fn note_success(&self) {
+    fn clear_failure(&self) {
         self.state.lock().failure = None;
     }
 

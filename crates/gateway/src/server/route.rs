@@ -1,11 +1,13 @@
 //! Finds the instance, or the catalog, that serves a caller.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use mcpdeck_protocol::names::ListKind;
 use mcpdeck_protocol::{Body, Caller, Identity, Notification};
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
+use tokio::time::timeout;
 
 use super::catalog::Catalog;
 use super::failure::{Failure, Kind};
@@ -18,6 +20,8 @@ use super::{Audience, Server};
 
 /// A legacy server needs a process for each set of capabilities, and callers choose those.
 const MAX_INSTANCES_PER_OWNER: usize = 16;
+/// The start may be hung and not slow, so the next host gets its own well within its patience.
+const ABANDONED_START_PATIENCE: Duration = Duration::from_secs(15);
 
 /// A server as one host, or all callers with no connection, reach it.
 #[derive(Clone)]
@@ -70,7 +74,9 @@ impl Route {
         if let Some(instance) = self.running(caller) {
             return Ok(instance.upstream.identity().clone());
         }
-        self.await_abandoned_start(caller).await;
+        if self.catalog(caller).await?.is_none() {
+            let _ = timeout(ABANDONED_START_PATIENCE, self.await_abandoned_start(caller)).await;
+        }
         match self.catalog(caller).await? {
             Some(catalog) => Ok(catalog.identity.clone()),
             None => Ok(self.turn(caller, Urgency::Call).await?.instance.upstream.identity().clone()),
@@ -251,6 +257,10 @@ impl Server {
         let keys = CatalogKeys::new(&instance.launch_key, &slot.opener);
         let (old, catalog) = (keys.find(self).await, Arc::new(catalog));
         *instance.catalog.lock() = Some(Arc::clone(&catalog));
+        // What callers have done to one process is not what the next host's own process will offer.
+        if instance.settled.is_cancelled() && self.gives_own_instances() {
+            return;
+        }
         if catalog.is_private {
             self.memory.forget_catalog(&keys.public);
         }

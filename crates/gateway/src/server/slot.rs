@@ -58,12 +58,19 @@ pub(crate) enum Urgency {
 pub(super) struct Declared {
     revision: Revision,
     capabilities: String,
+    /// A process keeps the roots that it was given, so hosts that have roots cannot share one.
+    roots_of: Option<String>,
 }
 
 impl Declared {
     pub fn by(opener: &Caller) -> Self {
         let revision = opener.revision.min(Revision::LATEST_LEGACY);
-        Self { revision, capabilities: capabilities::canonical(&opener.capabilities_in(Era::Legacy)) }
+        let roots_of = opener.declares(&["roots"]).then(|| opener.name.clone());
+        Self {
+            revision,
+            capabilities: capabilities::canonical(&opener.capabilities_in(Era::Legacy)),
+            roots_of,
+        }
     }
 }
 
@@ -156,7 +163,8 @@ impl Slot {
     }
 
     pub fn was_opened_like(&self, caller: &Arc<Caller>) -> bool {
-        (self.founder.revision == caller.revision && self.founder.capabilities == caller.capabilities)
+        (&self.founder.revision, &self.founder.capabilities, &self.founder.name)
+            == (&caller.revision, &caller.capabilities, &caller.name)
             || self.declared == Declared::by(&opener_for(self.seat.as_ref(), caller))
     }
 

@@ -42,7 +42,9 @@ impl Supervisor {
         while !matches!(self.slot.take_order(), Some(Order::End(_))) {
             self.slot.facts.lock().started_at = mcpdeck_telemetry::now_ms();
             self.enter(Phase::Starting);
-            let ending = match self.start(&mut resources).await {
+            let started = self.start(&mut resources).await;
+            let has_run = started.is_ok();
+            let ending = match started {
                 Ok(instance) => self.serve(Arc::new(instance)).await,
                 Err(ending) => ending,
             };
@@ -58,6 +60,10 @@ impl Supervisor {
             self.server.services().status_changed();
             if let Some(until) = wait {
                 self.rest(until).await;
+                // One crash of a server that starts well is no `failed`, even if nobody waits for its restart.
+                if has_run && until.is_some() && self.slot.is_ending() {
+                    self.server.clear_failure();
+                }
             }
         }
         self.server.forget_slot(&self.slot);
@@ -91,7 +97,7 @@ impl Supervisor {
         let (server, slot) = (Arc::clone(&self.server), Arc::clone(&self.slot));
         slot.facts.lock().era = Some(instance.upstream.identity().era());
         let mut upkeep = pin!(upkeep::run(&server, &slot, &instance));
-        server.note_success();
+        server.clear_failure();
         slot.facts.lock().last_used = Instant::now();
         self.enter(Phase::Running(Arc::clone(&instance)));
 
@@ -190,10 +196,24 @@ impl Supervisor {
                 Some(Some(Instant::now() + wait))
             }
             Next::GiveUp { rest } => {
+                let failure = if rest.is_zero() { failure } else { self.in_crash_loop(failure, rest) };
                 self.enter(Phase::Failed { failure, rests_until: Instant::now() + rest });
                 Some(None)
             }
         }
+    }
+
+    /// The words for a call that is not even sent, which must not read as if it had caused the crash.
+    fn in_crash_loop(&self, mut failure: Failure, rest: Duration) -> Failure {
+        failure.report.cause = format!(
+            "was not called, because it failed {} times in a row; the last time it {}",
+            self.failures, failure.report.cause
+        );
+        let name = crate::shell_word(self.server.name());
+        failure.with_hint(format!(
+            "run `mcpdeck restart {name}`, or call again {} s after the last failure",
+            rest.as_secs()
+        ))
     }
 
     async fn rest(&mut self, until: Option<Instant>) {

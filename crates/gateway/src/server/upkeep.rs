@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use futures_util::FutureExt;
 use mcpdeck_config::Transport;
 use mcpdeck_protocol::names::{ListKind, meta, method, notification};
-use mcpdeck_protocol::{Body, Era, Json, Object, translate};
+use mcpdeck_protocol::{Body, Era, Json, Object, code, translate};
 use mcpdeck_supervisor::Backoff;
 use mcpdeck_upstream::{Event, Fault, Origin, Owner};
 use tokio::time::{sleep, timeout};
@@ -59,8 +59,8 @@ async fn keep_catalog(server: &Server, slot: &Slot, instance: &Instance) {
         }
     }
     instance.settled.cancel();
-    // What one host does to its own process is not what the next process will offer.
-    while slot.seat.is_none() && !server.gives_own_instances() {
+    // The HTTP door checks headers against the main instance's present tools.
+    while slot.seat.is_none() {
         slot.lists_changed.notified().await;
         read().await;
         sleep(BETWEEN_READINGS).await;
@@ -90,7 +90,7 @@ async fn listen_for_list_changes(
                 .upstream
                 .call(request.clone(), &origin)
                 .await
-                .is_ok_and(|response| response.error_code().is_some())
+                .is_ok_and(|response| response.error_code().is_some_and(code::is_lasting))
             {
                 break;
             }

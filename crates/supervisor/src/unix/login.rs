@@ -6,12 +6,14 @@ use std::time::Duration;
 use nix::unistd::{Uid, User};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::ChildStdout;
+use tokio_util::sync::CancellationToken;
 
 use crate::environment::{self, Environment};
 use crate::process::Launch;
 use crate::unix::Tree;
 
 const DEADLINE: Duration = Duration::from_secs(5);
+const ENDING_PATIENCE: Duration = Duration::from_millis(200);
 const MAX_OUTPUT_BYTES: u64 = 4 * 1024 * 1024;
 /// Startup files may print anything, so the variables stand between two marks.
 const MARK: &str = "--mcpdeck-environment--";
@@ -36,17 +38,22 @@ pub async fn read_login_environment(mut inherited: Environment) -> (Environment,
 
     let shell =
         inherited.get("SHELL").filter(|shell| !shell.is_empty()).map_or("/bin/sh", String::as_str).to_owned();
-    match ask_shell(&shell, &inherited).await {
-        Ok(mut login) => {
-            // Some systems' /etc/profile starts PATH afresh.
-            environment::extend_path(&mut login, environment::search_path(&inherited));
-            inherited.extend(login);
-            (inherited, None)
-        }
-        Err(error) => {
-            (inherited, Some(format!("cannot read the environment of the login shell {shell}: {error}")))
-        }
-    }
+    let last_resort = inherited.remove(environment::LAST_RESORT_PATH).unwrap_or_default();
+    let answer = ask_shell(&shell, &inherited).await;
+    let problem = answer
+        .as_ref()
+        .err()
+        .map(|error| format!("cannot read the environment of the login shell {shell}: {error}"));
+    let mut login = answer.unwrap_or_default();
+    // Some systems' /etc/profile starts PATH afresh.
+    let last_resort = std::env::split_paths(&last_resort).filter(|folder| folder.is_absolute());
+    environment::extend_path(&mut login, environment::search_path(&inherited).into_iter().chain(last_resort));
+    // An agent that the profile started has ended with the shell.
+    login.retain(|name, value| {
+        name != "SSH_AUTH_SOCK" || std::os::unix::net::UnixStream::connect(value).is_ok()
+    });
+    inherited.extend(login);
+    (inherited, problem)
 }
 
 async fn ask_shell(shell: &str, inherited: &Environment) -> io::Result<Environment> {
@@ -63,12 +70,18 @@ async fn ask_shell(shell: &str, inherited: &Environment) -> io::Result<Environme
     let launch = Launch { command: shell.to_owned(), args, env: inherited.clone(), cwd, reads_stdin: false };
 
     // Under a keeper like any server: a startup file that hangs or starts an agent leaves nothing behind.
-    let (tree, pipes, mut stderr) = Tree::spawn(shell.as_ref(), &launch).await?;
+    let (mut tree, pipes, mut stderr) = Tree::spawn(shell.as_ref(), &launch).await?;
     drop(pipes.stdin);
     let discard = tokio::spawn(async move { tokio::io::copy(&mut stderr, &mut tokio::io::sink()).await });
     let variables = tokio::time::timeout(DEADLINE, read_variables(pipes.stdout)).await;
     discard.abort();
-    drop(tree);
+    let stop = CancellationToken::new();
+    stop.cancel();
+    let ending = async {
+        tree.wait(&stop).await;
+        tree.finish().await;
+    };
+    let _ = tokio::time::timeout(ENDING_PATIENCE, ending).await;
     variables.map_err(|_| io::Error::other(format!("it did not answer within {} s", DEADLINE.as_secs())))?
 }
 

@@ -10,7 +10,9 @@ use std::path::Path;
 use std::process::Stdio;
 
 use command_fds::{CommandFdExt, FdMapping};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::Signal;
+use nix::sys::stat::{Mode, umask};
 use nix::unistd::Pid;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::net::UnixStream;
@@ -30,6 +32,17 @@ pub fn own_binary() -> io::Result<Command> {
     };
     command.arg0("mcpdeck");
     Ok(command)
+}
+
+/// Sheds what a starter may have set for itself: room for few open files, and a umask that lets others write.
+pub fn reset_process_limits() {
+    // Each instance takes a few descriptors. macOS starts at 256 and refuses more than 10,240.
+    const WANTED_FILES: u64 = 8192;
+    if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
+        let _ = setrlimit(Resource::RLIMIT_NOFILE, soft.max(WANTED_FILES.min(hard)), hard);
+    }
+    let others_write = Mode::S_IWGRP | Mode::S_IWOTH;
+    umask(umask(others_write) | others_write);
 }
 
 pub(crate) fn signal_name(number: i32) -> String {

@@ -37,9 +37,9 @@ pub struct Challenge {
 
 /// The source of a server's bearer token. Each error tells the user what to do.
 pub trait Credentials: Send + Sync {
-    fn token(&self) -> BoxFuture<'_, Result<Option<String>, String>>;
+    fn token(&self) -> BoxFuture<'_, Result<Option<String>, Fault>>;
     /// Succeeds if [`Credentials::token`] now gives one that is worth another try.
-    fn renew(&self, challenge: Challenge) -> BoxFuture<'_, Result<(), String>>;
+    fn renew(&self, challenge: Challenge) -> BoxFuture<'_, Result<(), Fault>>;
 }
 
 impl HttpTarget {
@@ -79,7 +79,7 @@ impl HttpTarget {
     ) -> Result<Response, Fault> {
         let mut headers = super::post_headers();
         headers.extend(origin.map(|origin| (ORIGIN, HeaderValue::from_static(origin))));
-        let body = Bytes::from_static(br#"{"jsonrpc":"2.0","id":0,"method":"ping"}"#);
+        let body = Bytes::from_static(super::PING);
         self.send(client, Method::POST, &self.url, headers, body).await
     }
 
@@ -99,7 +99,7 @@ impl HttpTarget {
             let mut request =
                 client.request(method.clone(), url.clone()).headers(headers.clone()).body(body.clone());
             let token = match &self.credentials {
-                Some(credentials) => credentials.token().await.map_err(Fault::Unauthorized)?,
+                Some(credentials) => credentials.token().await?,
                 None => None,
             };
             if let Some(token) = &token {
@@ -122,10 +122,7 @@ impl HttpTarget {
             }
             match &self.credentials {
                 Some(credentials) if renewals < MAX_RENEWALS => {
-                    credentials
-                        .renew(Challenge { status: status.as_u16(), header, token })
-                        .await
-                        .map_err(Fault::Unauthorized)?;
+                    credentials.renew(Challenge { status: status.as_u16(), header, token }).await?;
                 }
                 Some(_) => {
                     return Err(Fault::Unauthorized(format!(

@@ -24,6 +24,8 @@ pub use self::client::{Challenge, Credentials, HttpTarget, accepts_foreign_origi
 use crate::exchange::{Fault, Notice};
 use crate::link::Peer;
 
+/// No call has the id 0.
+const PING: &[u8] = br#"{"jsonrpc":"2.0","id":0,"method":"ping"}"#;
 const MAX_UNAWAITED_POSTS: usize = 256;
 const ONE_WAY_DEADLINE: Duration = Duration::from_secs(30);
 const END_SESSION_DEADLINE: Duration = Duration::from_secs(1);
@@ -116,7 +118,7 @@ impl Http {
         }
         let text = body::read(response, peer.options.max_message_bytes).await?;
         if !status.is_success() {
-            return self.refusal(peer, status, &text, id);
+            return self.refusal(peer, status, &text, id).await;
         }
         if !text.is_empty() {
             peer.receive_text(text, Some(id)).await;
@@ -132,13 +134,10 @@ impl Http {
     }
 
     /// A modern server sends JSON-RPC errors with an error status; any other body is the HTTP layer's.
-    fn refusal(&self, peer: &Peer, status: StatusCode, text: &Bytes, id: u64) -> Result<(), Fault> {
+    async fn refusal(&self, peer: &Peer, status: StatusCode, text: &Bytes, id: u64) -> Result<(), Fault> {
         let quoted =
             if text.len() <= LONGEST_QUOTED_BODY { String::from_utf8_lossy(text) } else { "".into() };
-        // The specification says 404; servers made from the TypeScript SDK's examples say 400.
-        let lost_session = status == StatusCode::NOT_FOUND
-            || (status == StatusCode::BAD_REQUEST && quoted.to_lowercase().contains("session"));
-        if lost_session && self.session.lock().id.is_some() {
+        if self.has_lost_session(status).await {
             return Err(Fault::SessionExpired);
         }
         match Message::parse(text) {
@@ -150,11 +149,29 @@ impl Http {
         }
     }
 
+    /// The specification says 404 and many servers say 400. Either may also be about the request alone, which
+    /// must then not be sent again; so the session counts as lost only if a ping is refused as well.
+    async fn has_lost_session(&self, status: StatusCode) -> bool {
+        let is_refusal = |status| matches!(status, StatusCode::NOT_FOUND | StatusCode::BAD_REQUEST);
+        if !is_refusal(status) || self.session.lock().id.is_none() {
+            return false;
+        }
+        let ping =
+            timeout(ONE_WAY_DEADLINE, self.send(Method::POST, post_headers(), Bytes::from_static(PING)))
+                .await;
+        matches!(ping, Ok(Ok(response)) if is_refusal(response.status()))
+    }
+
     pub async fn post_one_way(&self, peer: &Peer, message: Message) -> Result<(), Fault> {
         let posting = async {
             let response = self.send(Method::POST, post_headers(), message.encode().into()).await?;
+            let status = response.status();
             // Read to its end, the connection can be used again.
-            body::read(response, peer.options.max_message_bytes).await.map(drop)
+            body::read(response, peer.options.max_message_bytes).await?;
+            status
+                .is_success()
+                .then_some(())
+                .ok_or(Fault::Status { status: status.as_u16(), body: String::new() })
         };
         timeout(ONE_WAY_DEADLINE, posting)
             .await

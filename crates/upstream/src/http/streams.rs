@@ -19,6 +19,7 @@ const LINGER: Duration = Duration::from_secs(1);
 const OPEN_PATIENCE: Duration = Duration::from_secs(1);
 const ENDPOINT_DEADLINE: Duration = Duration::from_secs(10);
 const SHORTEST_RETRY: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// A single miss is no reason to give a session up.
 const TOLERATED_MISSES: u32 = 2;
 
@@ -61,42 +62,41 @@ impl Http {
         let (opened, is_open) = oneshot::channel();
         let listener = Arc::clone(peer);
         peer.spawn(async move {
-            let fault = listener.http()?.follow_standalone(&listener, opened).await?;
-            listener.close(fault);
+            listener.http()?.follow_standalone(&listener, opened).await;
             Some(())
         });
         // What the server sends before the stream is open is lost, so the first call waits for it.
         let _ = timeout(OPEN_PATIENCE, is_open).await;
     }
 
-    /// Ends with a fault if the session is lost, and without one if the server has no such stream.
-    async fn follow_standalone(&self, peer: &Arc<Peer>, opened: oneshot::Sender<()>) -> Option<Fault> {
-        let (mut opened, mut resumption, mut misses) = (Some(opened), Resumption::default(), 0);
+    /// The stream is optional, so trouble with it never fails a call. It ends if the server has no such stream.
+    async fn follow_standalone(&self, peer: &Arc<Peer>, opened: oneshot::Sender<()>) {
+        let (mut opened, mut resumption, mut misses, mut was_open) =
+            (Some(opened), Resumption::default(), 0, false);
         loop {
             let answer = self.get(&resumption).await;
-            let was_open = opened.take().is_none();
+            drop(opened.take());
+            misses += 1;
             match answer {
                 Ok(response) if is_event_stream(&response) => {
-                    misses = 0;
+                    (misses, was_open) = (0, true);
                     let mut events = Events::new(response, peer.options.max_message_bytes);
                     while let Ok(Some(text)) = events.next_message(&mut resumption).await {
                         peer.receive_text(text, None).await;
                     }
                 }
-                _ if !was_open => return None,
-                Ok(response)
-                    if matches!(response.status(), StatusCode::NOT_FOUND | StatusCode::BAD_REQUEST) =>
-                {
-                    return Some(Fault::SessionExpired);
+                Ok(response) if !was_open && !is_passing(response.status()) => return,
+                Ok(response) if self.has_lost_session(response.status()).await => {
+                    return peer.close_unless_busy(Fault::SessionExpired);
                 }
-                Ok(response) if response.status() == StatusCode::METHOD_NOT_ALLOWED => return None,
-                _ if misses < TOLERATED_MISSES => misses += 1,
-                Ok(response) => {
-                    return Some(Fault::Status { status: response.status().as_u16(), body: String::new() });
+                // The server may no longer know the event that we would resume from.
+                Ok(_) => resumption.last_event_id = None,
+                Err(fault @ Fault::Unreachable(_)) if misses > TOLERATED_MISSES => {
+                    peer.close_unless_busy(fault)
                 }
-                Err(fault) => return Some(fault),
+                Err(_) => {}
             }
-            sleep(resumption.retry.max(SHORTEST_RETRY) * (1 + misses)).await;
+            sleep((resumption.retry.max(SHORTEST_RETRY) * (1 + misses)).min(LONGEST_PAUSE)).await;
         }
     }
 
@@ -136,4 +136,8 @@ impl Http {
         headers.extend(last_event_id.map(|id| (HeaderName::from_static("last-event-id"), id)));
         self.send(Method::GET, headers, Bytes::new()).await
     }
+}
+
+fn is_passing(status: StatusCode) -> bool {
+    matches!(status.as_u16(), 408 | 409 | 429 | 500 | 502 | 503 | 504)
 }

@@ -14,7 +14,7 @@ use super::record::{Access, Record, add_scopes};
 use super::server::Server;
 use super::settings::{Grant, Settings};
 use super::{Hooks, Status, Vault};
-use crate::{Challenge, Credentials, HttpTarget};
+use crate::{Challenge, Credentials, Fault, HttpTarget};
 
 /// The OAuth client of one server, shared by all its connections.
 pub struct Authorizer {
@@ -245,11 +245,21 @@ impl Authorizer {
 }
 
 impl Credentials for Authorizer {
-    fn token(&self) -> BoxFuture<'_, Result<Option<String>, String>> {
-        Box::pin(async { self.current_token().await.map_err(|error| error.to_string()) })
+    fn token(&self) -> BoxFuture<'_, Result<Option<String>, Fault>> {
+        Box::pin(async { self.current_token().await.map_err(Fault::from) })
     }
 
-    fn renew(&self, challenge: Challenge) -> BoxFuture<'_, Result<(), String>> {
-        Box::pin(async { self.answer(challenge).await.map_err(|error| error.to_string()) })
+    fn renew(&self, challenge: Challenge) -> BoxFuture<'_, Result<(), Fault>> {
+        Box::pin(async { self.answer(challenge).await.map_err(Fault::from) })
+    }
+}
+
+/// An issuer or a keychain that is away will be back without the user.
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Failed { .. } | Error::Vault(_) => Self::NoToken(error.to_string()),
+            _ => Self::Unauthorized(error.to_string()),
+        }
     }
 }

@@ -132,12 +132,12 @@ pub(super) async fn provoke_challenge(target: &HttpTarget) -> Result<Option<Stri
 struct Catcher(Mutex<Option<String>>);
 
 impl Credentials for Catcher {
-    fn token(&self) -> BoxFuture<'_, Result<Option<String>, String>> {
+    fn token(&self) -> BoxFuture<'_, Result<Option<String>, Fault>> {
         Box::pin(async { Ok(None) })
     }
 
-    fn renew(&self, challenge: Challenge) -> BoxFuture<'_, Result<(), String>> {
+    fn renew(&self, challenge: Challenge) -> BoxFuture<'_, Result<(), Fault>> {
         *self.0.lock() = challenge.header;
-        Box::pin(async { Err(String::new()) })
+        Box::pin(async { Err(Fault::Unauthorized(String::new())) })
     }
 }
