@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, readdirSync, readlinkSync, statSync, symlinkSync } from "node:fs";
+import { readFileSync, readdirSync, readlinkSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
@@ -157,4 +157,15 @@ test("the daemon does not keep its starter's low file limit or open umask", asyn
   const read = async (file) => readFileSync(`/proc/${await deck.daemonPid()}/${file}`, "utf8");
   assert.ok(Number((await read("limits")).match(/Max open files +(\d+)/)[1]) >= 1024);
   assert.match(await read("status"), /Umask:\s+0022/);
+});
+
+test("a daemon whose socket is deleted makes way for a new one", async (t) => {
+  const deck = new Deck(t);
+  const mock = deck.mock();
+  deck.configure({ mock });
+  await deck.json("start", "mock");
+  const before = [await deck.daemonPid(), ...mock.starts()];
+  rmSync(join(deck.dir, "run/daemon.sock"));
+  assert.equal(await deck.call("mock", "echo", { text: "new" }), "new");
+  await allGone(before);
 });

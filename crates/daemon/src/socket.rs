@@ -27,6 +27,21 @@ impl Lock {
         }
     }
 
+    /// A daemon whose socket was deleted can be neither reached nor stopped, so it makes way for a new one.
+    #[cfg(unix)]
+    pub fn stop_if_socket_vanishes(&self, stop: tokio_util::sync::CancellationToken) {
+        let socket = self.socket.clone();
+        let Ok(mut watcher) = mcpdeck_config::FileWatcher::new(&socket) else { return };
+        std::thread::spawn(move || {
+            while socket.exists() {
+                if watcher.wait().is_err() {
+                    return;
+                }
+            }
+            stop.cancel();
+        });
+    }
+
     /// With the lock held, a socket that is in the way can only be a dead daemon's.
     pub fn listen(&self) -> io::Result<Listener> {
         let options = ListenerOptions::new()

@@ -50,6 +50,8 @@ pub fn run(mode: Mode) -> anyhow::Result<()> {
     runtime.block_on(async {
         let daemon = Daemon::start(paths, redactor, Surroundings { inherited, login, login_problem }).await?;
         follow_signals(&daemon)?;
+        #[cfg(unix)]
+        lock.stop_if_socket_vanishes(daemon.stop.clone());
         tracing::info!("mcpdeck {} is running as process {}", env!("CARGO_PKG_VERSION"), std::process::id());
         if mode == Mode::Detached {
             let _ = writeln!(std::io::stdout(), "{}", launch::READY);

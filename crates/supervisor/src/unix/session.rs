@@ -33,9 +33,15 @@ fn belongs_to(pid: Pid, keeper: Pid) -> bool {
 }
 
 #[cfg(target_os = "macos")]
+#[allow(unsafe_code)]
 fn all_processes() -> impl Iterator<Item = Pid> {
-    let ids = libproc::processes::pids_by_type(libproc::processes::ProcFilter::All).unwrap_or_default();
-    ids.into_iter().filter(|id| *id > 1).map(|id| Pid::from_raw(id.cast_signed()))
+    // More than macOS lets exist at once.
+    let mut ids: Vec<nix::libc::pid_t> = vec![0; 100_000];
+    // SAFETY: the buffer is as large as the call is told.
+    let count =
+        unsafe { nix::libc::proc_listallpids(ids.as_mut_ptr().cast(), size_of_val(ids.as_slice()) as i32) };
+    ids.truncate(count.try_into().unwrap_or(0));
+    ids.into_iter().filter(|id| *id > 1).map(Pid::from_raw)
 }
 
 #[cfg(target_os = "macos")]
