@@ -59,12 +59,19 @@ fn adding_and_removing_gives_the_same_bytes_however_the_file_is_written() {
 #[test]
 fn an_update_touches_only_the_values_that_differ() {
     let after = edited(MINE, |file, config| {
-        let mut first = ServerDefinition { command: Some("b".into()), autostart: true, ..config.servers["first"].clone() };
+        let mut first = ServerDefinition {
+            command: Some("b".into()),
+            autostart: true,
+            ..config.servers["first"].clone()
+        };
         first.env.shift_remove("GONE");
         first.env.insert("NEW".into(), "3".into());
         file.update("first", &first).unwrap();
     });
-    let expected = MINE.replace("'a'", "\"b\"").replace("GONE = \"2\"", "NEW = \"3\"").replace("\n]\n", "\n]\nautostart = true\n");
+    let expected = MINE
+        .replace("'a'", "\"b\"")
+        .replace("GONE = \"2\"", "NEW = \"3\"")
+        .replace("\n]\n", "\n]\nautostart = true\n");
     assert_eq!(after, expected);
 }
 

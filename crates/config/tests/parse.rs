@@ -33,7 +33,10 @@ fn reads_values_and_defaults() {
     let config = parse(CLEAN);
     let (github, api) = (&config.servers["github"], &config.servers["笔记 api"]);
     assert_eq!(config.limits.message_bytes(), 1 << 20);
-    assert_eq!((github.isolation, github.idle_stop.unwrap().0), (Isolation::Shared, Some(Duration::from_secs(600))));
+    assert_eq!(
+        (github.isolation, github.idle_stop.unwrap().0),
+        (Isolation::Shared, Some(Duration::from_secs(600)))
+    );
     assert_eq!(github.secret_keys(), ["token"].into());
     assert_eq!((api.transport(), api.enabled, api.timeout.0), (Transport::LocalHttp, true, None));
     assert_eq!(parse(""), Config::default());
@@ -60,11 +63,26 @@ fn a_mistake_is_named_with_its_line() {
     let cases = [
         ("[servers.a]\ncommand = \"x\n", "servers.toml:2: "),
         ("[servers.a]\ncommand = \"x\"\n[servers.a]\n", "servers.toml:3: duplicate key"),
-        ("\n[servers.a]\nargs = []\n", "servers.toml:2: server \"a\": it needs a `command`, a `url`, or both"),
-        ("[servers.a]\ncommand = \"x\"\nisolation = \"one\"", "servers.toml:3: unknown variant `one`, expected `per-connection` or `shared`"),
-        ("[servers.a]\ncommand = \"x\"\n\ntimeout = \"soon\"", "servers.toml:4: \"soon\" is not a length of time"),
-        ("[servers.a]\ncommand = \"x\"\nargs = [\"${port}\"]", "servers.toml:3: server \"a\": ${port} needs both"),
-        ("[servers.a]\nurl = \"https://a\"\n[servers.a.oauth]\nalgorithm = \"ES256\"", "servers.toml:3: server \"a\": `private_key` and"),
+        (
+            "\n[servers.a]\nargs = []\n",
+            "servers.toml:2: server \"a\": it needs a `command`, a `url`, or both",
+        ),
+        (
+            "[servers.a]\ncommand = \"x\"\nisolation = \"one\"",
+            "servers.toml:3: unknown variant `one`, expected `per-connection` or `shared`",
+        ),
+        (
+            "[servers.a]\ncommand = \"x\"\n\ntimeout = \"soon\"",
+            "servers.toml:4: \"soon\" is not a length of time",
+        ),
+        (
+            "[servers.a]\ncommand = \"x\"\nargs = [\"${port}\"]",
+            "servers.toml:3: server \"a\": ${port} needs both",
+        ),
+        (
+            "[servers.a]\nurl = \"https://a\"\n[servers.a.oauth]\nalgorithm = \"ES256\"",
+            "servers.toml:3: server \"a\": `private_key` and",
+        ),
         ("[limits]\nmax_message = 64", "servers.toml:2: `max_message` must be at least"),
         ("future = 1\nversion = 2", "servers.toml:2: this mcpdeck reads version 1 of the format, not 2"),
     ];
@@ -75,7 +93,12 @@ fn a_mistake_is_named_with_its_line() {
 
 #[test]
 fn an_error_does_not_repeat_what_may_be_a_credential() {
-    for line in ["env = \"TOKEN=canary\"", "env = { TOKEN = canary }", "args = \"--key canary\"", "env = { TOKEN = [\"canary\"] }"] {
+    for line in [
+        "env = \"TOKEN=canary\"",
+        "env = { TOKEN = canary }",
+        "args = \"--key canary\"",
+        "env = { TOKEN = [\"canary\"] }",
+    ] {
         let error = error(&format!("[servers.a]\ncommand = \"x\"\n{line}\n"));
         assert!(error.starts_with("servers.toml:3: ") && !error.contains("canary"), "{error}");
     }
@@ -85,6 +108,10 @@ fn an_error_does_not_repeat_what_may_be_a_credential() {
 fn another_encoding_is_refused_by_name() {
     let dir = tempfile::tempdir().unwrap();
     let file = ConfigFile::new(dir.path().join("servers.toml"));
-    std::fs::write(file.path(), format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    std::fs::write(
+        file.path(),
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    )
+    .unwrap();
     assert_eq!(file.read().unwrap_err().cause, "the file is not UTF-8; save it as UTF-8");
 }

@@ -6,7 +6,8 @@
 //! call/    era-free: the catalog or an instance, the time limit, the record
 //! server/  one server's instances, states and catalogs
 //! ```
-//! Each layer knows only those below it.
+//! Each layer calls only those below it. A server holds the parked calls, and an instance the live tasks,
+//! of the layers above, because those must end with them.
 
 mod call;
 mod concerns;

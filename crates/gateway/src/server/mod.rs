@@ -2,6 +2,7 @@
 
 mod authorization;
 mod catalog;
+mod cataloguing;
 mod credentials;
 mod failure;
 mod instance;
@@ -16,6 +17,7 @@ mod slot;
 mod status;
 mod supervise;
 mod upkeep;
+mod warnings;
 
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -24,10 +26,8 @@ use futures_util::future::join_all;
 use mcpdeck_api::ApiError;
 use mcpdeck_config::placeholder::Part;
 use mcpdeck_config::{Isolation, ServerDefinition, Transport};
-use mcpdeck_protocol::{Body, Caller, Era, Notification, deprecation, input};
-use mcpdeck_secrets::names_a_credential;
+use mcpdeck_protocol::{Caller, Era, Notification};
 use mcpdeck_supervisor::Log;
-use mcpdeck_telemetry::Concern;
 use parking_lot::Mutex;
 use tokio::sync::broadcast;
 use tokio_util::task::TaskTracker;
@@ -42,13 +42,11 @@ pub(crate) use self::route::Route;
 pub(crate) use self::seat::{Host, Seat};
 pub(crate) use self::slot::{Lease, Turn, Urgency};
 use self::slot::{Order, Slot};
-use crate::concerns;
 use crate::host::ParkedCalls;
 use crate::services::Services;
 
 const SHARED_MODERN_IDLE_STOP: Duration = Duration::from_secs(10 * 60);
 const QUEUED_ANNOUNCEMENTS: usize = 32;
-const MAX_EVIDENCE_BYTES: usize = 300;
 
 pub struct Server {
     name: String,
@@ -160,16 +158,7 @@ impl Server {
             self.relaunch("its definition changed");
         }
         self.order_all(Order::Review);
-        let in_args = definition.placeholders().filter(|(place, _)| *place == "args").find_map(
-            |(_, part)| match part {
-                Part::Secret(key) => Some(format!("`args` holds ${{secret:{key}}}.")),
-                Part::Env { name, .. } if names_a_credential(name) => {
-                    Some(format!("`args` holds ${{env:{name}}}."))
-                }
-                _ => None,
-            },
-        );
-        self.judge(concerns::SECRET_IN_ARGS, in_args);
+        self.judge_definition(definition);
         self.ensure_kept_up();
     }
 
@@ -360,42 +349,6 @@ impl Server {
     pub(crate) fn redacted(&self, mut failure: Failure) -> Failure {
         failure.report.cause = self.services.redactor.redact(&failure.report.cause).into_owned();
         failure
-    }
-
-    pub(crate) fn warn(&self, concern: Concern, evidence: &str) {
-        self.services.warnings.raise(
-            &self.name,
-            concern,
-            &self.services.excerpt(evidence, MAX_EVIDENCE_BYTES),
-        );
-    }
-
-    /// Raises the warning if there is evidence, and withdraws it if there is none.
-    fn judge(&self, concern: Concern, evidence: Option<String>) {
-        match evidence {
-            Some(evidence) => self.warn(concern, &evidence),
-            None => self.services.warnings.withdraw(&self.name, Some(concern.id)),
-        }
-    }
-
-    /// Warns if the request or notification belongs to a deprecated feature.
-    pub(crate) fn note_use(&self, method: &str, evidence: impl FnOnce() -> String) {
-        if let Some(deprecation) = deprecation::of_method(method) {
-            self.warn(deprecation.into(), &evidence());
-        }
-    }
-
-    pub(crate) fn note_input_required(&self, result: &Body) {
-        for (_, request) in input::requests_in(result) {
-            self.note_sent(request.method(), request.params.string("includeContext"));
-        }
-    }
-
-    fn note_sent(&self, method: &str, include_context: Option<String>) {
-        let context = include_context
-            .filter(|context| context != "none")
-            .map(|context| format!(" with includeContext {context:?}"));
-        self.note_use(method, || format!("The server sent `{method}`{}.", context.unwrap_or_default()));
     }
 
     fn announce(&self, audience: Audience, notification: Notification) {
