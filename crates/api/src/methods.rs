@@ -113,6 +113,19 @@ methods! {
     "secret.set" SetSecret { pub key: String, pub value: String } -> ();
     "secret.list" ListSecrets {} -> Secrets;
     "secret.remove" RemoveSecret { pub key: String } -> ();
+
+    /// From then on, a change to one of the listed files is announced.
+    "hosts.list" ListHosts { pub scope: HostScope } -> Hosts;
+    /// With `expect`, it is refused unless the plan still has that digest.
+    "hosts.change" ChangeHosts {
+        pub scope: HostScope,
+        pub action: HostAction,
+        pub consent: bool,
+        pub dry_run: bool,
+        pub expect: Option<String>,
+    } -> HostPlan;
+    /// `version` is the caller's own.
+    "doctor" RunDoctor { pub scope: HostScope, pub version: String } -> Checkup;
 }
 
 /// Opens a host connection. After the answer, both directions carry MCP messages, one to a line.

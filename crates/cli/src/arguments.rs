@@ -1,5 +1,6 @@
 //! The command line, and its `--help`.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -15,6 +16,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
     max_term_width = 100,
     after_help = "\
 Examples:
+  mcpdeck hosts import --sync
   mcpdeck add notes --bundled
   mcpdeck add files -- npx -y @modelcontextprotocol/server-filesystem ~/code
   mcpdeck call files list_allowed_directories
@@ -26,7 +28,7 @@ pub struct Arguments {
     /// Print JSON, for programs
     #[arg(long, global = true, help_heading = "Global options")]
     pub json: bool,
-    /// Do not ask before removing something
+    /// Answer yes to any question
     #[arg(long, short, global = true, help_heading = "Global options")]
     pub yes: bool,
     #[command(subcommand)]
@@ -93,6 +95,11 @@ pub enum Command {
     Login(Login),
     /// Revoke a remote server's login and delete it from the keychain
     Logout(Name),
+    /// Import the servers that your hosts have, and write their config files
+    #[command(subcommand)]
+    Hosts(Hosts),
+    /// Check runtimes, keychain, port, daemon, hosts and servers, and say how to mend them
+    Doctor,
     /// Keep values in the OS keychain, for use as ${secret:KEY}
     #[command(subcommand)]
     Secret(Secret),
@@ -163,6 +170,63 @@ pub enum Isolation {
     PerConnection,
     /// One process serves everyone
     Shared,
+}
+
+#[derive(Subcommand)]
+pub enum Hosts {
+    /// Show each host, its files, what has drifted in them, and when it last called
+    List {
+        #[command(flatten)]
+        files: HostFiles,
+        /// Also show hosts that are not installed
+        #[arg(long)]
+        all: bool,
+    },
+    /// Take the hosts' servers into servers.toml, and their credentials into the keychain
+    Import {
+        #[command(flatten)]
+        files: HostFiles,
+        /// Import this remote server, although its host may log in to it by itself
+        #[arg(long, value_name = "NAME")]
+        pick: Vec<String>,
+        /// Leave this server with its host
+        #[arg(long, value_name = "NAME")]
+        skip: Vec<String>,
+        /// Then sync, as part of the same command
+        #[arg(long)]
+        sync: bool,
+    },
+    /// Give each host its servers, as entries that lead to mcpdeck
+    Sync {
+        #[command(flatten)]
+        files: HostFiles,
+        /// From now on, let these hosts use the HTTP door
+        #[arg(long, conflicts_with = "stdio")]
+        http: bool,
+        /// From now on, let these hosts run `mcpdeck connect`, as they do at first
+        #[arg(long)]
+        stdio: bool,
+    },
+    /// Give hosts direct entries again, so that they work without mcpdeck
+    Eject(HostFiles),
+    /// Take back the last import, sync or eject
+    Undo {
+        /// Show the changes and make none
+        #[arg(long)]
+        dry_run: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct HostFiles {
+    /// Only this host, such as claude-code, cursor or vscode [default: all that are installed]
+    pub host: Option<String>,
+    /// Only this file: one in an unusual place, or a project's
+    #[arg(long, value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// Show the changes and make none
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 #[derive(Subcommand)]

@@ -3,6 +3,7 @@
 //! Invariant: nothing here reads the keychain or starts a process.
 
 mod edit;
+mod host;
 mod model;
 mod oauth;
 mod parse;
@@ -12,9 +13,10 @@ mod server;
 mod watch;
 
 pub use edit::{ConfigFile, EditError};
+pub use host::{DisabledList, EntryShape, HostDescription, HostFormat, Leniency, Switch};
 pub use model::{Config, HttpAuth, HttpSettings, Limits, Period};
 pub use oauth::{OAuthGrant, OAuthSettings};
 pub use parse::{ConfigError, check_name};
-pub use paths::{HOME_VARIABLE, Paths, create_private_dir, user_home, write_private};
+pub use paths::{HOME_VARIABLE, Paths, create_private_dir, link_target, user_home, write_private};
 pub use server::{EraSetting, Isolation, ServerDefinition, Transport};
-pub use watch::FileWatcher;
+pub use watch::{FileWatcher, WatchList};

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::host::HostDescription;
 use crate::server::ServerDefinition;
 
 /// A valid `servers.toml`.
@@ -14,6 +15,8 @@ pub struct Config {
     pub http: HttpSettings,
     pub limits: Limits,
     pub servers: IndexMap<String, ServerDefinition>,
+    /// Hosts that the user describes.
+    pub hosts: IndexMap<String, HostDescription>,
     /// Keys that the format reserves and this version does not act on.
     pub reserved_keys: Vec<String>,
 }

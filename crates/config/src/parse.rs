@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use toml::de::DeTable;
 use ts_rs::TS;
 
+use crate::host::HostDescription;
 use crate::model::{Config, HttpSettings, Limits};
 use crate::server::ServerDefinition;
 
@@ -42,6 +43,7 @@ struct File {
     http: HttpSettings,
     limits: Limits,
     servers: IndexMap<String, ServerDefinition>,
+    hosts: IndexMap<String, HostDescription>,
     profiles: Option<IgnoredAny>,
     policy: Option<IgnoredAny>,
 }
@@ -74,6 +76,9 @@ impl Config {
                 at(&["servers", name, flaw.key], format!("server {name:?}: {}", flaw.reason))
             })?;
         }
+        for (name, host) in &file.hosts {
+            host.check().map_err(|cause| at(&["hosts", name], format!("host {name:?}: {cause}")))?;
+        }
         let Limits { max_message, max_log_file, max_logs, max_database, .. } = file.limits;
         let sizes = [
             ("max_message", max_message),
@@ -92,6 +97,7 @@ impl Config {
             http: file.http,
             limits: file.limits,
             servers: file.servers,
+            hosts: file.hosts,
         })
     }
 }
@@ -134,7 +140,6 @@ fn reserved_keys(file: &File) -> Vec<String> {
         ("policy", file.policy.is_some()),
         ("pin", any_server(|server| server.pin.is_some())),
         ("watch", any_server(|server| !server.watch.is_empty())),
-        ("hosts", any_server(|server| server.hosts.is_some())),
     ];
     keys.into_iter().filter(|(_, used)| *used).map(|(key, _)| key.to_owned()).collect()
 }

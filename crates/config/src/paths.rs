@@ -70,6 +70,15 @@ impl Paths {
         self.data_dir.join("http-tokens.json")
     }
 
+    /// Which entries in hosts' files are ours.
+    pub fn host_ledger(&self) -> PathBuf {
+        self.data_dir.join("hosts.json")
+    }
+
+    pub fn backups_dir(&self) -> PathBuf {
+        self.data_dir.join("backups")
+    }
+
     pub fn logs_dir(&self) -> PathBuf {
         self.data_dir.join("logs")
     }
@@ -171,7 +180,8 @@ pub(crate) fn link_chain(path: &Path) -> Vec<PathBuf> {
     std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).collect()
 }
 
-pub(crate) fn link_target(path: &Path) -> PathBuf {
+/// The file that a write to `path` must replace, so that its symlinks stay.
+pub fn link_target(path: &Path) -> PathBuf {
     link_chain(path).pop().unwrap_or_default()
 }
 

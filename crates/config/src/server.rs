@@ -40,8 +40,12 @@ pub struct ServerDefinition {
     pub pin: Option<String>,
     /// Reserved.
     pub watch: Vec<String>,
-    /// Reserved.
+    /// The hosts that a sync gives it to. Absent: every host.
     pub hosts: Option<Vec<String>>,
+    /// The folder of the one project in which hosts get it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub project: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -94,6 +98,7 @@ impl Default for ServerDefinition {
             pin: None,
             watch: Vec::new(),
             hosts: None,
+            project: None,
         }
     }
 }
@@ -112,6 +117,10 @@ impl ServerDefinition {
             (None, Some(_)) => Transport::Remote,
             (_, None) => Transport::Stdio,
         }
+    }
+
+    pub fn is_chosen_for(&self, host: &str) -> bool {
+        self.hosts.as_ref().is_none_or(|hosts| hosts.iter().any(|chosen| chosen == host))
     }
 
     /// The definition without the settings that can change while the server runs.
@@ -145,6 +154,11 @@ impl ServerDefinition {
             .map(|(key, text)| (key, text.as_str()))
     }
 
+    /// Why `servers.toml` would refuse it.
+    pub fn flaw(&self) -> Option<String> {
+        self.check().err().map(|flaw| flaw.reason)
+    }
+
     pub(crate) fn check(&self) -> Result<(), Flaw> {
         let flaw = |key, reason: &str| Err(Flaw { key, reason: reason.to_owned() });
         match (&self.command, &self.url) {
@@ -162,6 +176,10 @@ impl ServerDefinition {
                 return flaw("oauth", "`oauth` is for a remote server, which has no `command`");
             }
             _ => {}
+        }
+        let is_rooted = |path: &String| path.starts_with(['~', '/', '\\']) || path.get(1..2) == Some(":");
+        if !self.project.iter().all(is_rooted) {
+            return flaw("project", "`project` is the full path of a folder, or one that starts with `~`");
         }
         self.oauth.iter().try_for_each(OAuthSettings::check).or_else(|reason| flaw("oauth", reason))?;
         for (key, text) in self.texts() {

@@ -1,8 +1,8 @@
-//! Follows a file through saves by rename and through symlinks.
+//! Follows files through saves by rename and through symlinks.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -13,8 +13,24 @@ use crate::paths::link_chain;
 /// An editor saves in several steps; the file is read only after they end.
 const QUIET: Duration = Duration::from_millis(100);
 
+/// The files of a [`FileWatcher`], to which another thread may add.
+#[derive(Clone)]
+pub struct WatchList {
+    paths: Arc<Mutex<HashSet<PathBuf>>>,
+    touch: SyncSender<()>,
+}
+
+impl WatchList {
+    /// A new file counts as a change, so that none is missed before it is watched.
+    pub fn add(&self, path: &Path) {
+        if self.paths.lock().expect("no holder panics").insert(path.to_owned()) {
+            let _ = self.touch.try_send(());
+        }
+    }
+}
+
 pub struct FileWatcher {
-    path: PathBuf,
+    list: WatchList,
     watcher: RecommendedWatcher,
     folders: HashSet<PathBuf>,
     /// The file, its links and their folders.
@@ -26,6 +42,7 @@ impl FileWatcher {
     pub fn new(path: &Path) -> notify::Result<Self> {
         let relevant: Arc<Mutex<HashSet<PathBuf>>> = Arc::default();
         let (touch, touched) = mpsc::sync_channel(1);
+        let list = WatchList { paths: Arc::new(Mutex::new([path.to_owned()].into())), touch: touch.clone() };
         let wanted = Arc::clone(&relevant);
         let handler = move |event: notify::Result<Event>| {
             let wanted = wanted.lock().expect("no holder panics");
@@ -40,12 +57,16 @@ impl FileWatcher {
             handler,
             notify::Config::default().with_event_kinds(EventKindMask::CORE),
         )?;
-        let mut this = Self { path: path.to_owned(), watcher, folders: HashSet::new(), relevant, touched };
+        let mut this = Self { list, watcher, folders: HashSet::new(), relevant, touched };
         this.aim()?;
         Ok(this)
     }
 
-    /// Blocks until the file may have changed.
+    pub fn list(&self) -> WatchList {
+        self.list.clone()
+    }
+
+    /// Blocks until a file may have changed.
     pub fn wait(&mut self) -> notify::Result<()> {
         self.touched.recv().map_err(|_| notify::Error::generic("the file watcher stopped"))?;
         while self.touched.recv_timeout(QUIET).is_ok() {}
@@ -56,7 +77,8 @@ impl FileWatcher {
     fn aim(&mut self) -> notify::Result<()> {
         let mut relevant = HashSet::new();
         let mut folders = HashSet::new();
-        for link in link_chain(&self.path) {
+        let paths = self.list.paths.lock().expect("no holder panics").clone();
+        for link in paths.iter().flat_map(|path| link_chain(path)) {
             // A folder that is gone is awaited in the nearest one that exists.
             let nearest = link
                 .ancestors()
@@ -71,6 +93,11 @@ impl FileWatcher {
             let _ = self.watcher.unwatch(folder);
         }
         self.folders = folders;
-        self.folders.iter().try_for_each(|folder| self.watcher.watch(folder, RecursiveMode::NonRecursive))
+        let watched: Vec<_> = self
+            .folders
+            .iter()
+            .map(|folder| self.watcher.watch(folder, RecursiveMode::NonRecursive))
+            .collect();
+        watched.into_iter().collect()
     }
 }

@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use mcpdeck_api::{ApiError, Status};
-use mcpdeck_config::{ConfigFile, FileWatcher, Paths};
+use mcpdeck_config::{Config, ConfigFile, FileWatcher, Paths, WatchList};
 use mcpdeck_gateway::{Gateway, HttpDoor, Services};
 use mcpdeck_secrets::Redactor;
 use mcpdeck_supervisor::environment::Environment;
@@ -30,6 +30,12 @@ pub(crate) struct Daemon {
     pub executable: PathBuf,
     pub stop: CancellationToken,
     pub secrets_changed: watch::Sender<()>,
+    pub hosts_changed: watch::Sender<()>,
+    pub changing_hosts: tokio::sync::Mutex<()>,
+    /// The login session's variables, as they were at the start.
+    pub login: Environment,
+    /// None until hosts are first listed.
+    host_files: Mutex<Option<WatchList>>,
     in_force: Mutex<ConfigInForce>,
     reloading: tokio::sync::Mutex<()>,
     problems: Mutex<Vec<String>>,
@@ -46,13 +52,18 @@ impl Daemon {
         // Watched before it is read, so that no change falls in between.
         let watcher = FileWatcher::new(file.path());
         let in_force = ConfigInForce::load(&file, &paths);
-        let services = Services::open(paths, redactor, in_force.config.limits, inherited, login).await?;
+        let services =
+            Services::open(paths, redactor, in_force.config.limits, inherited, login.clone()).await?;
         let gateway = Arc::new(Gateway::new(services));
         let daemon = Arc::new(Self {
             door: HttpDoor::new(Arc::clone(&gateway)),
             executable: std::env::current_exe()?,
             stop: CancellationToken::new(),
             secrets_changed: watch::Sender::new(()),
+            hosts_changed: watch::Sender::new(()),
+            changing_hosts: Default::default(),
+            host_files: Mutex::default(),
+            login,
             in_force: Mutex::new(in_force),
             reloading: Default::default(),
             problems: Mutex::default(),
@@ -68,6 +79,37 @@ impl Daemon {
 
     pub fn services(&self) -> &Arc<Services> {
         self.gateway.services()
+    }
+
+    pub fn config(&self) -> Config {
+        self.in_force.lock().config.clone()
+    }
+
+    /// From now on, a change to one of these files is announced.
+    pub fn watch_host_files<'a>(&self, files: impl Iterator<Item = &'a Path>) {
+        let mut list = self.host_files.lock();
+        if list.is_none() {
+            *list = self
+                .follow_host_files()
+                .inspect_err(|error| tracing::warn!("cannot watch hosts' files: {error}"))
+                .ok();
+        }
+        list.iter().cycle().zip(files).for_each(|(list, file)| list.add(file));
+    }
+
+    fn follow_host_files(&self) -> anyhow::Result<WatchList> {
+        let mut watcher = FileWatcher::new(&self.services().paths.host_ledger())?;
+        let (list, changed) = (watcher.list(), self.hosts_changed.clone());
+        std::thread::spawn(move || {
+            loop {
+                // One folder that cannot be watched is no reason to give up the others.
+                if let Err(error) = watcher.wait() {
+                    tracing::debug!("a host's file is not watched: {error}");
+                }
+                changed.send_replace(());
+            }
+        });
+        Ok(list)
     }
 
     pub fn status(&self) -> Status {
@@ -107,7 +149,7 @@ impl Daemon {
     }
 
     async fn apply(&self) {
-        let config = self.in_force.lock().config.clone();
+        let config = self.config();
         self.gateway.apply(&config).await;
         self.door.apply(config.http).await;
         let in_force = self.in_force.lock();
@@ -116,6 +158,7 @@ impl Daemon {
             tracing::warn!("the last good config stays in force: {error}");
         }
         self.secrets_changed.send_replace(());
+        self.hosts_changed.send_replace(());
     }
 
     fn report(&self, problem: String) {

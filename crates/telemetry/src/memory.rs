@@ -19,6 +19,8 @@ pub enum Shelf {
     SecretKeys,
     /// The port that was chosen for the HTTP door.
     HttpPort,
+    /// By the name of a client: when it last called. This outlasts the records.
+    Clients,
 }
 
 impl Shelf {
@@ -31,6 +33,7 @@ impl Shelf {
             Self::Stopped => "stopped",
             Self::SecretKeys => "secret-keys",
             Self::HttpPort => "http-port",
+            Self::Clients => "clients",
         }
     }
 }

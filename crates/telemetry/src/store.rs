@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -122,6 +123,12 @@ impl Store {
         self.scan(move |connection| metrics::series(connection, &filter, points)).await
     }
 
+    /// When each client last called, by its name.
+    pub async fn last_calls(&self) -> Vec<(String, i64)> {
+        let entries = self.recall(Shelf::Clients, None, None).await;
+        entries.into_iter().filter_map(|entry| Some((entry.key, entry.value.parse().ok()?))).collect()
+    }
+
     pub fn remember(&self, shelf: Shelf, owner: &str, key: &str, value: String) {
         let entry = Remembered { owner: owner.to_owned(), key: key.to_owned(), value };
         self.write(Box::new(move |connection| memory::put(connection, shelf, &entry)));
@@ -212,6 +219,12 @@ impl Writer {
     fn commit(&mut self, records: &[CallRecord], writes: Vec<Task>) -> rusqlite::Result<()> {
         let committed = self.connection.transaction().and_then(|transaction| {
             records.iter().try_for_each(|record| calls::insert(&transaction, record))?;
+            let last_calls: BTreeMap<_, _> =
+                records.iter().map(|record| (&record.client, record.ended_at)).collect();
+            for (client, at) in last_calls {
+                let entry = Remembered { owner: String::new(), key: client.clone(), value: at.to_string() };
+                memory::put(&transaction, Shelf::Clients, &entry)?;
+            }
             writes.into_iter().try_for_each(|task| task(&transaction))?;
             transaction.commit()
         });

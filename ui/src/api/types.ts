@@ -27,6 +27,9 @@ export interface Methods {
   "secret.set": { params: SetSecret; result: null };
   "secret.list": { params: ListSecrets; result: Secrets };
   "secret.remove": { params: RemoveSecret; result: null };
+  "hosts.list": { params: ListHosts; result: Hosts };
+  "hosts.change": { params: ChangeHosts; result: HostPlan };
+  "doctor": { params: RunDoctor; result: Checkup };
 }
 
 export interface Streams {
@@ -48,7 +51,22 @@ export type BundledServers = { servers: Array<BundledServer>, };
 
 export type CallTool = { name: string, tool: string, arguments: Record<string, unknown>, };
 
-export type Change = "status" | "metrics" | "warnings" | "secrets";
+export type Change = "status" | "metrics" | "warnings" | "secrets" | "hosts";
+
+/**
+ * With `expect`, it is refused unless the plan still has that digest.
+ */
+export type ChangeHosts = { scope: HostScope, action: HostAction, consent: boolean, dry_run: boolean, expect: string | null, };
+
+export type Check = { id: string, status: CheckStatus, message: string, 
+/**
+ * How to mend it.
+ */
+hint: string | null, };
+
+export type CheckStatus = "ok" | "skipped" | "warning" | "failed";
+
+export type Checkup = { checks: Array<Check>, };
 
 export type ConfigError = { file: string, line: number | null, 
 /**
@@ -58,7 +76,13 @@ cause: string, };
 
 export type DaemonInfo = { pid: number, version: string, config_file: string, logs_dir: string, };
 
+export type Door = "stdio" | "http";
+
 export type Endpoint = { url: string, headers: Record<string, string>, };
+
+export type EntryState = "synced" | "pending" | "new" | "direct" | "altered" | "removed" | "dangling";
+
+export type EntryStatus = { name: string, server: string | null, state: EntryState, note: string | null, };
 
 export type Era = "legacy" | "modern";
 
@@ -71,6 +95,30 @@ export type Failure = { cause: string, hint: string | null, exit_code: number | 
  * The process's last lines, redacted.
  */
 stderr: Array<string>, at: number, };
+
+export type FileDiff = { 
+/**
+ * None for `servers.toml`.
+ */
+host: string | null, file: string, 
+/**
+ * Unified, without a header.
+ */
+diff: string, };
+
+export type FoundServer = { name: string, command: string | null, args: Array<string>, env: Record<string, string>, url: string | null, headers: Record<string, string>, cwd: string | null, enabled: boolean, project: string | null, 
+/**
+ * Tells servers of one name apart.
+ */
+id: string, hosts: Array<string>, outcome: ImportOutcome, 
+/**
+ * Whether `pick` and `skip` decide about it.
+ */
+optional: boolean, 
+/**
+ * How many credentials it has in plain text.
+ */
+credentials: number, note: string | null, };
 
 /**
  * The Client ID Metadata Document to host at the server's `client_metadata_url`.
@@ -102,7 +150,85 @@ export type GetStatus = Record<symbol, never>;
 
 export type GetWarnings = { server: string | null, };
 
+export type HostAction = { "kind": "import", pick: Array<string>, skip: Array<string>, sync: boolean, } | { "kind": "sync", door: Door | null, } | { "kind": "eject" } | { "kind": "undo" };
+
+export type HostChoice = { server: string, 
+/**
+ * None: every host.
+ */
+hosts: Array<string> | null, project: string | null, };
+
 export type HostEntry = { command: string, args: Array<string>, env: Record<string, string>, };
+
+export type HostFileStatus = { file: string, exists: boolean, project: string | null, error: ConfigError | null, entries: Array<EntryStatus>, };
+
+/**
+ * What a command would do, or did.
+ */
+export type HostPlan = { 
+/**
+ * Of an import: every server found, moved or not.
+ */
+servers: Array<FoundServer>, files: Array<FileDiff>, notes: Array<string>, 
+/**
+ * Files that were left alone.
+ */
+problems: Array<ConfigError>, 
+/**
+ * What is done only with `consent`.
+ */
+question: string | null, 
+/**
+ * What makes each changed host read its file again.
+ */
+restart: Array<string>, 
+/**
+ * Names this plan, for `expect`.
+ */
+digest: string, applied: boolean, };
+
+/**
+ * Which files a request is about, and the caller's surroundings, which are not the daemon's.
+ */
+export type HostScope = { 
+/**
+ * Absent: every installed host.
+ */
+host?: string, 
+/**
+ * This file alone.
+ */
+file?: string, 
+/**
+ * Where to look for a project's files.
+ */
+cwd?: string, 
+/**
+ * Absent: the login session's.
+ */
+env?: Record<string, string>, };
+
+export type HostStatus = { name: string, title: string, installed: boolean, 
+/**
+ * It has an entry of ours, and has called.
+ */
+connected: boolean, last_seen: number | null, 
+/**
+ * What to do, if its file was written after its last call.
+ */
+restart: string | null, door: Door, supports_http: boolean, files: Array<HostFileStatus>, warnings: Array<string>, };
+
+export type Hosts = { hosts: Array<HostStatus>, 
+/**
+ * For each server, the hosts that are chosen for it.
+ */
+choices: Array<HostChoice>, 
+/**
+ * The command that undo would take back.
+ */
+last_command: string | null, };
+
+export type ImportOutcome = "new" | "merged" | "known" | "direct";
 
 export type InstanceStatus = { 
 /**
@@ -121,6 +247,11 @@ host: string | null, started_at: number, };
 export type Isolation = "per-connection" | "shared";
 
 export type ListBundled = Record<symbol, never>;
+
+/**
+ * From then on, a change to one of the listed files is announced.
+ */
+export type ListHosts = { scope: HostScope, };
 
 export type ListSecrets = Record<symbol, never>;
 
@@ -195,6 +326,11 @@ export type RemoveServer = { name: string, };
 
 export type RestartServer = { name: string, };
 
+/**
+ * `version` is the caller's own.
+ */
+export type RunDoctor = { scope: HostScope, version: string, };
+
 export type SecretInfo = { key: string, 
 /**
  * False for a key that a server names and that has no value yet.
@@ -233,9 +369,13 @@ pin: string | null,
  */
 watch: Array<string>, 
 /**
- * Reserved.
+ * The hosts that a sync gives it to. Absent: every host.
  */
-hosts: Array<string> | null, };
+hosts: Array<string> | null, 
+/**
+ * The folder of the one project in which hosts get it.
+ */
+project?: string, };
 
 export type ServerStatus = { name: string, state: State, 
 /**

@@ -108,6 +108,7 @@ pub enum Change {
     Metrics,
     Warnings,
     Secrets,
+    Hosts,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

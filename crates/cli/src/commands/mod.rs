@@ -2,6 +2,8 @@
 
 mod add;
 mod daemon;
+mod doctor;
+mod hosts;
 mod login;
 mod metrics;
 mod secret;
@@ -71,6 +73,8 @@ pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiE
             client.call(&LogOut { name: name.clone() })?;
             output.report(&json!({ "logged_out": name }), |_| format!("Logged out of {name}."));
         }
+        Command::Hosts(command) => return hosts::run(&context, command),
+        Command::Doctor => return doctor::run(&context),
         Command::Secret(command) => secret::run(&context, command)?,
         Command::Daemon(command) => daemon::run(&context, command)?,
     }

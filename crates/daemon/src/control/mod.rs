@@ -1,5 +1,7 @@
 //! Serves the control API.
 
+mod doctor;
+mod hosts;
 mod login;
 mod reports;
 mod secrets;
@@ -158,7 +160,10 @@ async fn dispatch(
             ListSecrets,
             RemoveSecret,
             LogOut,
-            GetClientMetadata
+            GetClientMetadata,
+            ListHosts,
+            ChangeHosts,
+            RunDoctor
         ),
     }
     Ok(())

@@ -109,7 +109,7 @@ impl Answer for GetHostEntry {
         let home =
             daemon.services().paths.home().map(|home| (HOME_VARIABLE.to_owned(), home.display().to_string()));
         Ok(HostEntry {
-            command: daemon.executable.clone(),
+            command: daemon.command_for_hosts()?,
             args: vec!["connect".to_owned(), self.name],
             env: home.into_iter().collect(),
         })

@@ -1,0 +1,189 @@
+//! `mcpdeck hosts`: each change is planned, shown, and then made as it was shown.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, UNIX_EPOCH};
+
+use mcpdeck_api::*;
+use mcpdeck_supervisor::environment;
+
+use super::Context;
+use crate::arguments::{HostFiles, Hosts as Command};
+use crate::output::{Output, remark, table};
+use crate::prompt;
+
+pub fn run(context: &Context, command: Command) -> Result<ExitCode, ApiError> {
+    let (HostFiles { host, file, dry_run }, action) = match command {
+        Command::List { files, all } => return list(context, files, all),
+        Command::Import { files, pick, skip, sync } => (files, HostAction::Import { pick, skip, sync }),
+        Command::Sync { files, http, stdio } => {
+            (files, HostAction::Sync { door: http.then_some(Door::Http).or(stdio.then_some(Door::Stdio)) })
+        }
+        Command::Eject(files) => (files, HostAction::Eject),
+        Command::Undo { dry_run } => (HostFiles { host: None, file: None, dry_run }, HostAction::Undo),
+    };
+    let mut request =
+        ChangeHosts { scope: scope(host, file), action, consent: true, dry_run: true, expect: None };
+    let mut plan = context.client.call(&request)?;
+    if !dry_run {
+        request.expect = Some(plan.digest.clone());
+        if let Some(question) = plan.question.as_ref().filter(|_| !context.yes) {
+            request.consent = agrees(context, question, &plan)?;
+            request.expect.take_if(|_| !request.consent);
+        } else {
+            // Nobody saw this plan, so the files count as they are by then.
+            (request.consent, request.expect) = (context.yes, None);
+        }
+        request.dry_run = false;
+        plan = context.client.call(&request)?;
+    }
+    context.output.report(&plan, |plan| describe(plan) + &summary(plan, &request.action));
+    plan.problems.iter().for_each(|problem| remark("error", &format!("{problem}; the file was left alone")));
+    Ok(if plan.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+pub fn scope(host: Option<String>, file: Option<PathBuf>) -> HostScope {
+    let cwd = std::env::current_dir().ok().filter(|cwd| cwd.to_str().is_some());
+    HostScope { host, file, cwd, env: Some(environment::current()) }
+}
+
+fn agrees(context: &Context, question: &str, plan: &HostPlan) -> Result<bool, ApiError> {
+    if context.output.json {
+        remark("plan", &describe(plan));
+    } else {
+        Output { json: false }.report(plan, describe);
+    }
+    if !io::stdin().is_terminal() {
+        return Err(ApiError::invalid(format!(
+            "this needs your answer, and there is no terminal: {question}"
+        ))
+        .with_hint("nothing was changed; run it again with --yes to agree, or name another HOST or --file"));
+    }
+    Ok(prompt::confirm(&question.replace(char::is_control, " "), false).is_ok())
+}
+
+fn describe(plan: &HostPlan) -> String {
+    let mut text: String = plan.servers.iter().map(found).collect();
+    for FileDiff { file, diff, .. } in &plan.files {
+        text += &if plan.applied {
+            format!("Changed {}\n", file.display())
+        } else {
+            format!("\n--- {}\n{diff}", file.display())
+        };
+    }
+    text + &plan.notes.iter().map(|note| format!("note: {note}\n")).collect::<String>()
+}
+
+/// All that it runs, since the user may have to judge it.
+fn found(server: &FoundServer) -> String {
+    let quoted = |word: &String| {
+        let is_plain =
+            !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || c.is_control() || c == '"');
+        if is_plain { word.clone() } else { format!("{word:?}") }
+    };
+    let variables = server.env.iter().map(|(name, value)| format!("{}={}", quoted(name), quoted(value)));
+    let words = variables.chain(server.command.iter().chain(&server.args).chain(&server.url).map(quoted));
+    let mut lines = vec![words.collect::<Vec<_>>().join(" ")];
+    lines.extend(server.headers.iter().map(|(name, value)| format!("{}: {}", quoted(name), quoted(value))));
+    lines.extend(server.cwd.iter().map(|cwd| format!("runs in {}", quoted(cwd))));
+    lines.extend(server.project.iter().map(|project| format!("only for the project {}", project.display())));
+    lines.extend(server.note.clone());
+    let (state, hosts) = (if server.enabled { "" } else { ", disabled" }, server.hosts.join(", "));
+    format!(
+        "{} ({}{state}; from {hosts})\n    {}\n",
+        quoted(&server.name),
+        server.outcome,
+        lines.join("\n    ")
+    )
+}
+
+fn summary(plan: &HostPlan, action: &HostAction) -> String {
+    let count = |outcomes: &[ImportOutcome]| {
+        plan.servers.iter().filter(|server| outcomes.contains(&server.outcome)).count()
+    };
+    let mut lines = Vec::new();
+    if let HostAction::Import { sync, .. } = action {
+        let (moved, direct) =
+            (count(&[ImportOutcome::New, ImportOutcome::Merged]), count(&[ImportOutcome::Direct]));
+        let verb = if plan.applied { "Imported" } else { "To import" };
+        lines.push(format!("Servers found: {}. {verb}: {moved}. Left direct: {direct}.", plan.servers.len()));
+        if plan.servers.iter().any(|server| server.outcome == ImportOutcome::Direct && server.optional) {
+            lines.push("`--pick NAME` imports a remote server that was left direct.".to_owned());
+        }
+        if moved > 0 && plan.applied && !sync {
+            lines.push("Next, `mcpdeck hosts sync` points the hosts at mcpdeck and takes the tokens out of their files.".into());
+        }
+    }
+    match (plan.files.is_empty(), plan.applied) {
+        (true, _) if *action == HostAction::Undo => lines.push("Nothing to undo.".to_owned()),
+        (true, _) => lines.push("Nothing to change.".to_owned()),
+        (false, false) => lines.push("This was a dry run; nothing was written.".to_owned()),
+        (false, true) => {
+            lines.extend(plan.restart.iter().map(|advice| format!("{advice}.")));
+            lines.extend(
+                (*action != HostAction::Undo).then(|| "`mcpdeck hosts undo` takes this back.".to_owned()),
+            );
+        }
+    }
+    format!("{}{}", if describe(plan).is_empty() { "" } else { "\n" }, lines.join("\n"))
+}
+
+fn list(context: &Context, files: HostFiles, all: bool) -> Result<ExitCode, ApiError> {
+    let listed = context.client.call(&ListHosts { scope: scope(files.host, files.file) })?;
+    context.output.report(&listed, |listed| {
+        let hosts = || listed.hosts.iter().filter(|host| all || !host.files.is_empty());
+        if hosts().next().is_none() {
+            return "No host was found. `mcpdeck hosts list --all` shows those that mcpdeck knows."
+                .to_owned();
+        }
+        let details: String = hosts().flat_map(details).map(|line| format!("\n{line}")).collect();
+        table(["HOST", "STATE", "LAST SEEN", "SYNCED", "FILE"], hosts().map(row)) + "\n" + &details
+    });
+    Ok(ExitCode::SUCCESS)
+}
+
+fn row(host: &HostStatus) -> [String; 5] {
+    let state = match (host.connected, host.installed) {
+        (true, _) => "connected",
+        (_, true) => "installed",
+        _ => "not found",
+    };
+    let time = |at: i64| {
+        humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_millis(at.unsigned_abs())).to_string()
+    };
+    let synced =
+        host.files.iter().flat_map(|file| &file.entries).filter(|entry| entry.state == EntryState::Synced);
+    let files: Vec<String> = host.files.iter().map(|file| file.file.display().to_string()).collect();
+    [
+        host.name.clone(),
+        state.to_owned(),
+        host.last_seen.map_or("-".to_owned(), time),
+        synced.count().to_string(),
+        files.join(", "),
+    ]
+}
+
+fn details(host: &HostStatus) -> Vec<String> {
+    let entry = |entry: &EntryStatus| {
+        let meaning = match entry.state {
+            EntryState::Synced => return None,
+            EntryState::Pending => "waits for `mcpdeck hosts sync`",
+            EntryState::New => "is not imported; `mcpdeck hosts import` takes it over",
+            EntryState::Direct => "stays direct",
+            EntryState::Altered => "was edited by hand; `mcpdeck hosts sync` offers to restore it",
+            EntryState::Removed => "was removed; `mcpdeck hosts sync` puts it back",
+            EntryState::Dangling => "leads nowhere",
+        };
+        Some(format!(
+            "{:?} {meaning}{}",
+            entry.name,
+            entry.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default()
+        ))
+    };
+    let errors = host.files.iter().filter_map(|file| Some(file.error.as_ref()?.to_string()));
+    let entries = host.files.iter().flat_map(|file| &file.entries).filter_map(entry);
+    let lines =
+        errors.chain(host.warnings.clone()).chain(entries).map(|line| format!("{}: {line}", host.name));
+    lines.chain(host.restart.clone()).collect()
+}

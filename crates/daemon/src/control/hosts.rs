@@ -1,0 +1,143 @@
+//! Hosts' config files. The work is the hosts crate's; the keychain and the facts are the daemon's.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use mcpdeck_api::*;
+use mcpdeck_hosts::{Deck, Job, Machine, ServerFacts, System, Vault};
+use mcpdeck_protocol::Era;
+use mcpdeck_secrets::KeychainError;
+use mcpdeck_supervisor::environment;
+use mcpdeck_telemetry::Shelf;
+use secrecy::ExposeSecret;
+
+use super::Answer;
+use crate::daemon::Daemon;
+
+/// Read to learn whether there is a keychain at all.
+const PROBE_KEY: &str = "mcpdeck-probe";
+
+impl Answer for ListHosts {
+    async fn answer(self, daemon: &Daemon) -> Result<Hosts, ApiError> {
+        let job = daemon.hosts_job(self.scope, None).await?;
+        let hosts = blocking(move || Ok(job.overview())).await?;
+        daemon.watch_host_files(
+            hosts.hosts.iter().flat_map(|host| &host.files).map(|file| file.file.as_path()),
+        );
+        Ok(hosts)
+    }
+}
+
+impl Answer for ChangeHosts {
+    async fn answer(self, daemon: &Daemon) -> Result<HostPlan, ApiError> {
+        let Self { scope, action, consent, dry_run, expect } = self;
+        let _turn = daemon.changing_hosts.lock().await;
+        daemon.reload().await;
+        if let Some(error) = daemon.status().config_error {
+            return Err(ApiError::invalid(error).with_hint("mend the file first; nothing was changed"));
+        }
+        let job = daemon.hosts_job(scope, Some(&action)).await?;
+        let vault = daemon.vault().await.unwrap_or_else(|error| Vault::closed(error.to_string()));
+        let prepared = blocking(move || job.prepare(&action, consent, vault)).await?;
+        if dry_run {
+            return Ok(prepared.plan().clone());
+        }
+        if expect.is_some_and(|digest| digest != prepared.plan().digest) {
+            return Err(ApiError::failed("the entries changed since the preview; nothing was written")
+                .with_hint("look at the new plan and try again"));
+        }
+        for (key, value) in prepared.new_secrets() {
+            SetSecret { key, value }.answer(daemon).await?;
+        }
+        let plan = blocking(move || prepared.commit()).await;
+        daemon.reload().await;
+        daemon.hosts_changed.send_replace(());
+        plan
+    }
+}
+
+impl Daemon {
+    pub(super) async fn hosts_job(
+        &self,
+        scope: HostScope,
+        action: Option<&HostAction>,
+    ) -> Result<Job, ApiError> {
+        let status = self.status();
+        let facts = |server: ServerStatus| {
+            let (is_modern, tool_count) =
+                (server.era == Some(Era::Modern), server.tool_count.unwrap_or_default());
+            (server.name, ServerFacts { is_modern, tool_count, endpoint: None })
+        };
+        let deck = Deck {
+            paths: self.services().paths.clone(),
+            config: self.config(),
+            command: self.command_for_hosts()?,
+            http_port: status.http_port,
+            servers: status.servers.into_iter().map(facts).collect(),
+            last_calls: self.services().store.last_calls().await,
+            now: mcpdeck_telemetry::now_ms(),
+        };
+        let env = scope.env.unwrap_or_else(|| self.login.clone());
+        let machine = Machine { system: System::CURRENT, env, cwd: scope.cwd };
+        let mut job = Job::new(deck, machine, scope.host.as_deref(), scope.file.as_deref())?;
+        if job.needs_endpoints(action) {
+            for (name, facts) in &mut job.deck.servers {
+                facts.endpoint = self.door.endpoint(name, false).await.ok();
+            }
+        }
+        Ok(job)
+    }
+
+    /// The path of `mcpdeck` for hosts' entries. A binary in a place that vanishes is copied to one that stays.
+    pub(super) fn command_for_hosts(&self) -> Result<PathBuf, ApiError> {
+        let resolve = |path: &Path| dunce::canonicalize(path).ok();
+        let search_path = environment::search_path(&self.login);
+        if let Some(path) = mcpdeck_hosts::lasting_path(&self.executable, &search_path, resolve) {
+            return Ok(path);
+        }
+        let copy = self
+            .services()
+            .paths
+            .data_dir()
+            .join("bin")
+            .join(self.executable.file_name().unwrap_or_default());
+        copy_if_newer(&self.executable, &copy).map_err(|error| {
+            ApiError::failed(format!("cannot copy mcpdeck to {}: {error}", copy.display()))
+        })?;
+        Ok(copy)
+    }
+
+    pub(super) async fn vault(&self) -> Result<Vault, KeychainError> {
+        let stored = self.services().store.recall(Shelf::SecretKeys, None, None).await;
+        let mut keys: BTreeSet<String> = stored.into_iter().map(|entry| entry.owner).collect();
+        keys.extend(
+            self.config().servers.values().flat_map(|server| server.secret_keys()).map(str::to_owned),
+        );
+        keys.insert(PROBE_KEY.to_owned());
+        let values =
+            self.services().keychain.get(&keys.iter().map(String::as_str).collect::<Vec<_>>()).await?;
+        let values = values.into_iter().map(|value| value.map(|value| value.expose_secret().to_owned()));
+        Ok(Vault::open(keys.into_iter().zip(values)))
+    }
+}
+
+fn copy_if_newer(original: &Path, copy: &Path) -> io::Result<()> {
+    let stamp =
+        |path: &Path| fs::metadata(path).and_then(|metadata| Ok((metadata.len(), metadata.modified()?)));
+    // The original is gone once its image is unmounted.
+    let Ok((length, modified)) = stamp(original) else { return stamp(copy).map(drop) };
+    if stamp(copy).is_ok_and(|(own_length, copied)| own_length == length && copied >= modified) {
+        return Ok(());
+    }
+    copy.parent().into_iter().try_for_each(mcpdeck_config::create_private_dir)?;
+    let staged = copy.with_added_extension("new");
+    fs::copy(original, &staged).and_then(|_| fs::rename(staged, copy))
+}
+
+/// Hosts' files can be large, and calls must go on meanwhile.
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, ApiError> + Send + 'static,
+) -> Result<T, ApiError> {
+    tokio::task::spawn_blocking(work).await.map_err(ApiError::failed)?
+}

@@ -1,0 +1,222 @@
+//! A planned command: its diffs, and how it is carried out.
+
+use mcpdeck_api::{ApiError, FileDiff, HostPlan};
+use mcpdeck_config::ConfigError;
+use serde_json::{Value, json};
+
+use crate::backups::{Backups, Journal, SavedFile};
+use crate::change::{EntryEdit, FileChange};
+use crate::disk::{self, Lock, problem};
+use crate::file::Contents;
+use crate::job::Job;
+use crate::ledger::Ledger;
+use crate::mask::{self, Mask, door_key};
+use crate::short_hash;
+
+/// How often a file is read again when its host writes it at the same moment.
+const ATTEMPTS: usize = 5;
+
+pub struct Prepared {
+    job: Job,
+    journal: Journal,
+    /// The number of the backup that this command takes back.
+    undone: Option<u64>,
+    /// What each change gives, and its backup.
+    results: Vec<(Contents, SavedFile)>,
+}
+
+impl Prepared {
+    pub(crate) fn new(
+        mut job: Job,
+        command: &str,
+        ledger: Ledger,
+        undone: Option<u64>,
+    ) -> Result<Self, ApiError> {
+        let (mut results, mut digested) = (Vec::new(), Vec::new());
+        for change in std::mem::take(&mut job.changes).into_iter().filter(|change| !change.edits.is_empty()) {
+            match disk::check_writable(&change.path).and_then(|()| job.render(&change, undone.is_none())) {
+                Ok((result, saved)) => {
+                    let host = change.host.as_ref();
+                    let diff = diff(&saved.before, &saved.after);
+                    job.plan.files.push(FileDiff {
+                        host: host.map(|host| host.name.clone()),
+                        file: change.path.clone(),
+                        diff,
+                    });
+                    let advice = host.and_then(|host| host.restart_advice());
+                    let advice = advice.filter(|advice| !job.plan.restart.contains(advice));
+                    job.plan.restart.extend(advice);
+                    digested.push(json!([change.path, saved.edits]));
+                    results.push((result, saved));
+                    job.changes.push(change);
+                }
+                Err(error) if change.host.is_none() || undone.is_some() => {
+                    return Err(ApiError::failed(error));
+                }
+                Err(error) => job.give_up(&change, error),
+            }
+        }
+        job.plan.digest = short_hash(&Value::from(digested).to_string());
+        Ok(Self {
+            job,
+            journal: Journal { command: command.to_owned(), ledger, files: Vec::new() },
+            undone,
+            results,
+        })
+    }
+
+    pub fn plan(&self) -> &HostPlan {
+        &self.job.plan
+    }
+
+    /// Keys and values that must be in the keychain before [`Prepared::commit`].
+    pub fn new_secrets(&self) -> Vec<(String, String)> {
+        self.job.vault.new.clone().into_iter().collect()
+    }
+
+    pub fn commit(mut self) -> Result<HostPlan, ApiError> {
+        let backups = Backups::new(&self.job.deck.paths);
+        let number = backups.next_number();
+        for (mut change, result) in
+            std::mem::take(&mut self.job.changes).into_iter().zip(std::mem::take(&mut self.results))
+        {
+            let saved_before = self.journal.files.len();
+            let Err(error) = self.write(&mut change, result, &backups, number) else {
+                let record = self.job.ledger.files.get_mut(&change.path);
+                record.into_iter().for_each(|record| record.written_at = Some(self.job.deck.now));
+                continue;
+            };
+            self.journal.files.truncate(saved_before);
+            backups.save(number, &self.journal).map_err(ApiError::failed)?;
+            if change.host.is_none() || self.undone.is_some() {
+                return Err(ApiError::failed(error));
+            }
+            self.job.plan.files.retain(|file| file.file != change.path);
+            self.job.give_up(&change, error);
+        }
+        if self.job.ledger != self.journal.ledger {
+            self.job.ledger.save(&self.job.deck.paths.host_ledger())?;
+        }
+        self.undone.into_iter().try_for_each(|number| backups.remove(number)).map_err(ApiError::failed)?;
+        backups.prune();
+        Ok(HostPlan { applied: true, ..self.job.plan })
+    }
+
+    fn write(
+        &mut self,
+        change: &mut FileChange,
+        (mut result, mut saved): (Contents, SavedFile),
+        backups: &Backups,
+        number: u64,
+    ) -> Result<(), ConfigError> {
+        let _lock =
+            change.host.as_ref().filter(|host| host.locks).map(|_| Lock::take(&change.path)).transpose()?;
+        for _ in 0..ATTEMPTS {
+            if self.undone.is_none() {
+                self.journal.files.retain(|file| file.path != change.path);
+                self.journal.files.push(saved);
+                let unsaved = |error| problem(&change.path, format!("cannot back it up: {error}"));
+                backups.save(number, &self.journal).map_err(unsaved)?;
+            }
+            if disk::replace(&change.path, change.contents.text.as_deref(), result.text.as_deref())? {
+                return Ok(());
+            }
+            let stored = self.job.vault.new.len();
+            (change.contents, change.restored) = (Contents::read(&change.path, change.format())?, None);
+            (result, saved) = self.job.render(change, self.undone.is_none())?;
+            if self.job.vault.new.len() != stored {
+                break;
+            }
+        }
+        Err(problem(&change.path, "its host keeps writing it; try again"))
+    }
+}
+
+impl Job {
+    /// Knows the doors' tokens, the secrets of these edits, and the stored ones.
+    pub(crate) fn mask_for(&self, edits: &[EntryEdit]) -> Mask {
+        let endpoints =
+            self.deck.servers.iter().filter_map(|(name, facts)| Some((name, facts.endpoint.as_ref()?)));
+        let headers = endpoints
+            .filter_map(|(name, endpoint)| Some((name, endpoint.headers.get("Authorization")?.clone())));
+        // A token that was rotated since is dead, and needs no keeping.
+        let old_headers = edits.iter().filter_map(|edit| {
+            let shape = |host: &std::sync::Arc<crate::Host>| {
+                crate::entry::read(&host.entry, edit.before.as_ref()?).ok()
+            };
+            let is_door = |launch: &crate::entry::Launch| {
+                launch
+                    .url
+                    .as_ref()
+                    .is_some_and(|url| url.starts_with("http://127.0.0.1:") && url.contains("/mcp/"))
+            };
+            let mut launches = self.hosts.iter().filter_map(shape).filter(is_door);
+            Some((
+                edit.door_of.as_ref()?,
+                launches.find_map(|launch| launch.headers.get("Authorization").cloned())?,
+            ))
+        });
+        let tokens = (headers.chain(old_headers)).filter_map(|(server, header)| {
+            Some((door_key(server), header.strip_prefix("Bearer ")?.to_owned()))
+        });
+        let keys = edits.iter().flat_map(|edit| &edit.secret_keys);
+        let own = keys.filter_map(|key| Some((key.clone(), self.vault.get(key)?.to_owned())));
+        Mask::new(&self.vault, own.chain(tokens).filter(|(_, value)| !value.is_empty()).collect())
+    }
+
+    /// With `keep_lost`, a credential that leaves the file and is not in the keychain goes there for undo.
+    fn render(&mut self, change: &FileChange, keep_lost: bool) -> Result<(Contents, SavedFile), ConfigError> {
+        let (before, after) = (&change.contents, change.result()?);
+        let (mut mask, mut vault) = (self.mask_for(&change.edits), self.vault.clone());
+        mask.learn(&self.vault, (after.text(), &after.document), &mut |_, _| None);
+        mask.learn(&self.vault, (before.text(), &before.document), &mut |name, value| {
+            keep_lost.then(|| vault.keep("backup", name, value))
+        });
+        if let Some(trouble) = vault.trouble.as_ref().filter(|_| !vault.new.is_empty()) {
+            return Err(problem(&change.path, format!("the edit would drop a credential, and {trouble}")));
+        }
+        let texts =
+            mask.conceal(before.text(), &before.document).zip(mask.conceal(after.text(), &after.document));
+        let conceal = |edit: &EntryEdit| {
+            let entry = |entry: &Value| {
+                self.vault.conceal(entry, &edit.secret_keys, &mut |_, value| {
+                    mask.key_of(value).unwrap_or("unknown").to_owned()
+                })
+            };
+            EntryEdit {
+                before: edit.before.as_ref().map(entry),
+                after: edit.after.as_ref().map(entry),
+                ..edit.clone()
+            }
+        };
+        let is_text = texts.is_some();
+        let (before_text, after_text) = texts.unwrap_or_else(|| {
+            (mask.conceal_meaning(&before.document), mask.conceal_meaning(&after.document))
+        });
+        let saved = SavedFile {
+            path: change.path.clone(),
+            host: change.host.as_ref().map(|host| host.name.clone()),
+            existed: before.text.is_some(),
+            edits: change.edits.iter().map(conceal).collect(),
+            is_text,
+            before: before_text,
+            after: after_text,
+        };
+        self.vault = vault;
+        Ok((after, saved))
+    }
+
+    fn give_up(&mut self, change: &FileChange, error: ConfigError) {
+        match change.record_before.clone() {
+            Some(record) => drop(self.ledger.files.insert(change.path.clone(), record)),
+            None => drop(self.ledger.files.shift_remove(&change.path)),
+        }
+        self.plan.problems.push(error);
+    }
+}
+
+fn diff(before: &str, after: &str) -> String {
+    let [before, after] = [before, after].map(mask::for_display);
+    let patch = diffy::DiffOptions::new().set_context_len(2).create_patch(&before, &after).to_string();
+    patch.split_inclusive('\n').skip(2).filter(|line| !line.starts_with('\\')).collect()
+}

@@ -1,0 +1,44 @@
+//! Other programs' config files: import, sync, eject and undo, with one description for each host.
+//!
+//! A command is planned in memory from the files as they are, and then committed file by file.
+//!
+//! Invariant: this crate knows no daemon and no keychain. Values come in a [`Vault`], and leave only
+//! through [`Prepared::new_secrets`] and the hosts' own files.
+
+mod backups;
+mod catalog;
+mod change;
+mod commit;
+mod credentials;
+mod disk;
+mod document;
+mod eject;
+mod entry;
+mod executable;
+mod file;
+mod import;
+mod job;
+mod ledger;
+mod mask;
+mod overview;
+mod places;
+mod standing;
+mod sync;
+mod targets;
+mod undo;
+mod variables;
+mod vault;
+
+use sha2::{Digest, Sha256};
+
+pub use catalog::{Host, catalog};
+pub use commit::Prepared;
+pub use executable::lasting_path;
+pub use job::{Deck, Job, ServerFacts};
+pub use places::{Machine, System, project_of};
+pub use variables::needs_a_host;
+pub use vault::Vault;
+
+fn short_hash(text: &str) -> String {
+    hex::encode(&Sha256::digest(text)[..8])
+}

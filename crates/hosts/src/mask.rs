@@ -1,0 +1,193 @@
+//! A file's text with references in place of its credentials, for diffs and backups.
+//!
+//! A credential that is in the keychain goes by its key. One that stays in the file goes by its place
+//! there, so that undo can take it from the file again.
+
+use std::cmp::Reverse;
+
+use mcpdeck_config::placeholder;
+use serde_json::Value;
+
+use crate::credentials;
+use crate::short_hash;
+use crate::vault::{REFERENCE, Vault};
+
+const IN_FILE: &str = "in-file/";
+const DOOR: &str = "door/";
+/// A shorter value is masked only where it is a word of its own, and only if it is known to be there.
+const SHORT: usize = 8;
+
+#[derive(Default)]
+pub(crate) struct Mask {
+    /// Keys and values. A value goes by the first key that it has.
+    pairs: Vec<(String, String)>,
+}
+
+pub(crate) fn door_key(server: &str) -> String {
+    format!("{DOOR}{}", short_hash(server))
+}
+
+impl Mask {
+    pub fn new(vault: &Vault, pairs: Vec<(String, String)>) -> Self {
+        let long = vault.pairs().filter(|(_, value)| value.len() >= SHORT);
+        Self { pairs: pairs.into_iter().chain(long.map(|(key, value)| (key.into(), value.into()))).collect() }
+    }
+
+    /// Learns the credentials of a file, in its comments too. `rename` may give an unknown one another key.
+    pub fn learn(
+        &mut self,
+        vault: &Vault,
+        (text, document): (&str, &Value),
+        rename: &mut dyn FnMut(&str, &str) -> Option<String>,
+    ) {
+        let mut add = |mask: &mut Self, place: &str, name: &str, value: &str| {
+            if mask.key_of(value).is_some() {
+                return;
+            }
+            let stored = vault.pairs().find(|(_, stored)| *stored == value).map(|(key, _)| key.to_owned());
+            let key = stored.or_else(|| rename(name, value)).unwrap_or_else(|| {
+                let mut keys =
+                    (0..).map(|turn| format!("{IN_FILE}{}", short_hash(&format!("{place}#{turn}"))));
+                keys.find(|key| mask.get(key).is_none()).expect("the turns do not end")
+            });
+            mask.pairs.push((key, value.to_owned()));
+        };
+        let mut judged = String::new();
+        credentials::each_text(&mut document.clone(), "", "", &mut |place, name, value| {
+            let text = credentials::text_of(value);
+            vault
+                .find(name, &text)
+                .into_iter()
+                .for_each(|found| add(self, place, &found.name, &text[found.span]));
+            judged.extend([&text, "\n", &value.to_string()]);
+        });
+        for line in self.conceal_text(text).0.lines() {
+            // Indented, so that the line is not taken for one `name: value`.
+            let line = format!(" {}", REFERENCE.replace_all(line, credentials::VARIABLE_MARK.to_string()));
+            let words: Vec<&str> =
+                line.split(['"', '\'', ',', ' ', '[', ']']).filter(|word| !word.is_empty()).collect();
+            let mut spotted = credentials::find("", &line)
+                .into_iter()
+                .map(|found| (found.name, &line[found.span]))
+                .collect::<Vec<_>>();
+            for pair in words.windows(2).filter(|pair| pair[0].starts_with("--")) {
+                let name = credentials::flag_before(Some(pair[0]), pair[1]);
+                spotted.extend(
+                    credentials::find(name, pair[1])
+                        .into_iter()
+                        .map(|found| (found.name, &pair[1][found.span])),
+                );
+            }
+            for (name, value) in spotted.into_iter().filter(|(_, value)| !judged.contains(value)) {
+                add(self, &name, &name, value);
+            }
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.pairs.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str())
+    }
+
+    pub fn key_of(&self, value: &str) -> Option<&str> {
+        self.pairs.iter().find(|(_, known)| known == value).map(|(key, _)| key.as_str())
+    }
+
+    /// None if the file spells a credential in a way that is not found in its text.
+    pub fn conceal(&self, text: &str, document: &Value) -> Option<String> {
+        let (concealed, hits) = self.conceal_text(text);
+        let mut expected = 0;
+        credentials::each_text(&mut document.clone(), "", "", &mut |_, _, value| {
+            expected += self.conceal_text(&credentials::text_of(value)).1;
+        });
+        // Counted by value, since an alias in YAML repeats a value that the text has once.
+        let is_found = |(_, value): &(String, String)| {
+            let mut is_used = false;
+            credentials::each_text(&mut document.clone(), "", "", &mut |_, _, text| {
+                is_used |= credentials::text_of(text).contains(value.as_str());
+            });
+            !is_used || spellings(value).iter().any(|spelling| text.contains(spelling))
+        };
+        (hits >= expected || (text.contains('*') && self.pairs.iter().all(is_found))).then_some(concealed)
+    }
+
+    /// What stands in for a text that cannot be concealed: its meaning, as JSON.
+    pub fn conceal_meaning(&self, document: &Value) -> String {
+        self.conceal_text(&format!("{document:#}\n")).0
+    }
+
+    pub fn reveal(&self, text: &str, vault: &Vault) -> String {
+        let revealed = REFERENCE.replace_all(text, |groups: &regex::Captures<'_>| {
+            let form = groups.get(2).and_then(|form| form.as_str().parse().ok()).unwrap_or(0);
+            let value = self.get(&groups[1]).or_else(|| vault.get(&groups[1]));
+            value
+                .and_then(|value| spellings(value).into_iter().nth(form))
+                .unwrap_or_else(|| groups[0].to_owned())
+        });
+        revealed.into_owned()
+    }
+
+    /// The concealed text, and how many values were found in it.
+    fn conceal_text(&self, text: &str) -> (String, usize) {
+        let mut hits = Vec::new();
+        for (key, value) in &self.pairs {
+            let spellings = spellings(value);
+            for (form, spelling) in
+                spellings.iter().enumerate().filter(|(form, spelling)| !spellings[..*form].contains(spelling))
+            {
+                let is_word = |start: usize| {
+                    !text[..start].ends_with(char::is_alphanumeric)
+                        && !text[start + spelling.len()..].starts_with(char::is_alphanumeric)
+                };
+                let starts = text.match_indices(spelling).map(|(start, _)| start);
+                let starts = starts.filter(|start| value.len() >= SHORT || is_word(*start));
+                hits.extend(starts.map(|start| (start..start + spelling.len(), key, form)));
+            }
+        }
+        hits.sort_by_key(|(span, ..)| (span.start, Reverse(span.end)));
+        let (mut concealed, mut from, mut count) = (String::new(), 0, 0);
+        for (span, key, form) in hits {
+            if span.start >= from {
+                concealed += &text[from..span.start];
+                concealed +=
+                    &placeholder::secret(&if form == 0 { key.clone() } else { format!("{key}|{form}") });
+                (from, count) = (span.end, count + 1);
+            }
+        }
+        (concealed + &text[from..], count)
+    }
+}
+
+/// Concealed text for people, to whom a place in the file says nothing.
+pub(crate) fn for_display(concealed: &str) -> String {
+    let shown = REFERENCE.replace_all(concealed, |groups: &regex::Captures<'_>| match &groups[1] {
+        key if is_transient(key) => "[redacted]".to_owned(),
+        key => placeholder::secret(key),
+    });
+    shown.replace("\r\n", "\n").replace('\u{feff}', "")
+}
+
+/// Plain, in double quotes as several writers escape it, and in YAML's single quotes.
+fn spellings(value: &str) -> [String; 6] {
+    let quoted = Value::from(value).to_string();
+    let escaped = &quoted[1..quoted.len() - 1];
+    let with_codes = |is_coded: fn(u8) -> bool| {
+        let units = escaped.encode_utf16().map(|unit| match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() && !is_coded(byte) => char::from(byte).to_string(),
+            _ => format!("\\u{unit:04x}"),
+        });
+        units.collect::<String>()
+    };
+    [
+        value.to_owned(),
+        escaped.to_owned(),
+        escaped.replace('/', "\\/"),
+        with_codes(|_| false),
+        with_codes(|byte| b"<>&".contains(&byte)),
+        value.replace('\'', "''"),
+    ]
+}
+
+/// Whether the key's value was never in the keychain, and may be gone without harm.
+pub(crate) fn is_transient(key: &str) -> bool {
+    key.starts_with(IN_FILE) || key.starts_with(DOOR)
+}

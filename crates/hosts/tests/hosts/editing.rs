@@ -1,0 +1,115 @@
+//! What an edit changes, and what it leaves.
+
+use std::fs;
+
+use mcpdeck_api::HostAction;
+
+use crate::user::{IMPORT, SYNC, User};
+
+const ONE_SERVER: &str = "[servers.a]\ncommand = \"x\"\n";
+
+#[test]
+fn every_host_gets_a_first_entry_and_loses_it_again() {
+    for host in mcpdeck_hosts::catalog(&Default::default()) {
+        let mut user = User::new(&host.name, "");
+        fs::write(user.paths.config_file(), ONE_SERVER).unwrap();
+        user.run(&SYNC);
+        assert!(user.text().contains("/opt/bin/mcpdeck"), "{}", host.name);
+        fs::write(user.paths.config_file(), "[servers.b]\ncommand = \"x\"\n[servers.c]\ncommand = \"x\"\n")
+            .unwrap();
+        user.run(&SYNC);
+        assert_eq!(user.text().matches("/opt/bin/mcpdeck").count(), 2, "{}", user.text());
+        for config in ["", ONE_SERVER] {
+            fs::write(user.paths.config_file(), config).unwrap();
+            user.run(&SYNC);
+            assert_eq!(user.text().contains("mcpdeck"), !config.is_empty(), "{}", user.text());
+        }
+        (0..4).for_each(|_| drop(user.run(&HostAction::Undo)));
+        assert_eq!(user.text(), "", "{}", host.name);
+    }
+}
+
+#[test]
+fn only_our_lines_change() {
+    for (host, before) in [
+        (
+            "zed",
+            "// top\n{\n\t\"n\": 1.10,\n\t\"context_servers\": {\n\t\t// mine\n\t\t\"a\": {\n\t\t\t\"command\": \"OLD\",\n\t\t\t\"args\": [\"OLD\"],\n\t\t\t\"timeout\": 5, // slow\n\t\t},\n\t},\n}\n",
+        ),
+        (
+            "codex",
+            "a.x = 1\nb = 2\na.y = 3\n\n# mine\n[mcp_servers.a]\ncommand = 'OLD'\nargs = ['OLD']\ntool_timeout_sec = 5 # slow\n\n[z]\n",
+        ),
+        (
+            "goose",
+            "# top\nextensions:\n  a:\n    args:\n    - OLD\n    cmd: OLD\n    timeout:   5 # slow\n\n  # next\n  b: {type: builtin}\nz: 'x'\n",
+        ),
+        (
+            "continue",
+            "mcpServers:\n  # mine\n  - name: a\n    command: OLD\n    args:\n      - OLD\n\n  # next\n  - uses: some/block\nz: 1\n",
+        ),
+    ] {
+        let mut user = User::new(host, before);
+        user.run(&IMPORT);
+        user.run(&SYNC);
+        let after = user.text();
+        let mut lines = after.lines();
+        for kept in before.lines().filter(|line| !line.contains("OLD") && line.trim() != "args:") {
+            assert!(lines.any(|line| line == kept), "{kept:?} in\n{after}");
+        }
+        assert!(!after.contains("OLD"), "{after}");
+    }
+}
+
+#[test]
+fn a_file_that_its_host_wrote_meanwhile_is_read_again() {
+    let mut user = User::new("cursor", "{\n  \"n\": 1\n}\n");
+    fs::write(user.paths.config_file(), ONE_SERVER).unwrap();
+    let prepared = user.prepare(&SYNC).unwrap();
+    fs::write(&user.file, "{\n  \"n\": 2\n}\n").unwrap();
+    prepared.commit().unwrap();
+    assert!(user.text().contains("\"n\": 2") && user.text().contains("connect"));
+    user.run(&HostAction::Undo);
+    assert_eq!(user.text(), "{\n  \"n\": 2\n}\n");
+}
+
+#[test]
+fn credentials_that_stay_or_stand_in_comments_reach_no_backup() {
+    let text = r#"{
+  "apiKey": "canary-of-the-host",
+  "mcpServers": {
+    // "old": { "args": ["--token", "canary-in-a-flag"], "env": { "TOKEN": "canary-in-a-comment" } },
+    "a": { "command": "x", "args": ["server-postgres"], "env": { "DB_PASSWORD": "postgres", "PIN_SECRET": 31415926 } }
+  }
+}"#;
+    let mut user = User::new("cursor", text);
+    let shown = format!("{:?}{:?}{}", user.run(&IMPORT), user.run(&SYNC), user.own_files());
+    assert!(!shown.contains("canary") && !shown.contains("31415926"), "{shown}");
+    user.run(&HostAction::Undo);
+    assert_eq!(user.text(), text);
+
+    user.run(&SYNC);
+    user.secrets.insert("a-db-password".into(), "rotated".into());
+    user.run(&HostAction::Undo);
+    assert!(user.text().contains("server-postgres") && user.text().contains("rotated"), "{}", user.text());
+}
+
+#[test]
+fn a_credential_in_an_unusual_spelling_is_still_kept_out() {
+    let text = r#"{"mcpServers": {"a": {"command": "x", "env": {"TOKEN": "canary-\u0061bc"}}}}"#;
+    let mut user = User::new("cursor", text);
+    let shown = format!("{:?}{:?}{}", user.run(&IMPORT), user.run(&SYNC), user.own_files());
+    assert!(!shown.contains("canary"), "{shown}");
+    user.run(&HostAction::Undo);
+    assert_eq!(user.text(), text);
+}
+
+#[test]
+fn backups_are_bounded() {
+    let mut user = User::new("cursor", "");
+    for number in 0..23 {
+        fs::write(user.paths.config_file(), format!("[servers.s{number}]\ncommand = \"x\"\n")).unwrap();
+        user.run(&SYNC);
+    }
+    assert_eq!(fs::read_dir(user.paths.backups_dir()).unwrap().count(), 20);
+}

@@ -1,0 +1,4 @@
+mod editing;
+mod places;
+mod round_trip;
+mod user;
