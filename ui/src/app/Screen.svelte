@@ -1,5 +1,7 @@
 <script lang="ts">
   import type { ServerStatus } from "../api/types";
+  import HostsScreen from "../screens/hosts/HostsScreen.svelte";
+  import ReviewScreen from "../screens/hosts/ReviewScreen.svelte";
   import MetricsScreen from "../screens/metrics/MetricsScreen.svelte";
   import SecretsScreen from "../screens/secrets/SecretsScreen.svelte";
   import AddServerScreen from "../screens/server-form/AddServerScreen.svelte";
@@ -9,6 +11,7 @@
   import ServersScreen from "../screens/servers/ServersScreen.svelte";
   import WarningsScreen from "../screens/warnings/WarningsScreen.svelte";
   import { currentRoute } from "./router";
+  import { isReview } from "./routes";
 
   let { servers }: { servers: ServerStatus[] } = $props();
 
@@ -27,6 +30,10 @@
       <ServerScreen {server} tab={route.tab} />
     {/if}
   {/key}
+{:else if isReview(route)}
+  {#key JSON.stringify(route)}<ReviewScreen {route} />{/key}
+{:else if route.screen === "hosts"}
+  <HostsScreen />
 {:else if route.screen === "add"}
   <AddServerScreen />
 {:else if route.screen === "metrics"}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import AppWindow from "@lucide/svelte/icons/app-window";
   import ChartColumn from "@lucide/svelte/icons/chart-column";
   import KeyRound from "@lucide/svelte/icons/key-round";
   import Layers from "@lucide/svelte/icons/layers";
@@ -12,7 +13,7 @@
   import StateDot from "../components/StateDot.svelte";
   import { STATE_LABELS } from "../lib/server-labels";
   import { currentRoute } from "./router";
-  import { href } from "./routes";
+  import { href, isReview } from "./routes";
 
   let { servers }: { servers: ServerStatus[] } = $props();
 
@@ -20,6 +21,7 @@
   const warningCount = $derived(servers.reduce((sum, server) => sum + server.warning_count, 0));
   const sections = $derived([
     { screen: "servers", label: "Servers", icon: Layers, count: servers.length },
+    { screen: "hosts", label: "Hosts", icon: AppWindow, count: 0 },
     { screen: "metrics", label: "Metrics", icon: ChartColumn, count: 0 },
     { screen: "warnings", label: "Warnings", icon: TriangleAlert, count: warningCount },
     { screen: "secrets", label: "Secrets", icon: KeyRound, count: 0 },
@@ -38,7 +40,7 @@
     {#each sections as section (section.screen)}
       <a
         href={href({ screen: section.screen })}
-        aria-current={route.screen === section.screen ? "page" : undefined}
+        aria-current={(isReview(route) ? "hosts" : route.screen) === section.screen ? "page" : undefined}
       >
         <section.icon size={15} />
         <span class="truncate">{section.label}</span>

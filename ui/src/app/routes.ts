@@ -1,14 +1,30 @@
 // The window's addresses. They are fragments, so plain links, history and reloads work.
 
+import type { Door } from "../api/types";
+
 export const SERVER_TABS = ["overview", "metrics", "log", "warnings"] as const;
-const PLAIN_SCREENS = ["servers", "add", "metrics", "warnings", "secrets"] as const;
+const PLAIN_SCREENS = ["servers", "add", "hosts", "metrics", "warnings", "secrets"] as const;
+const REVIEWS = ["import", "sync", "eject", "undo"] as const;
 
 export type ServerTab = (typeof SERVER_TABS)[number];
 
+/** The preview of a change to hosts' files. */
+export interface ReviewRoute {
+  screen: (typeof REVIEWS)[number];
+  host?: string;
+  file?: string;
+  door?: Door;
+}
+
 export type Route =
+  | ReviewRoute
   | { screen: (typeof PLAIN_SCREENS)[number] }
   | { screen: "server"; name: string; tab?: ServerTab }
   | { screen: "edit"; name: string };
+
+export function isReview(route: Route): route is ReviewRoute {
+  return REVIEWS.some((review) => review === route.screen);
+}
 
 export function href({ screen, ...details }: Route): string {
   const search = new URLSearchParams(details as Record<string, string>).toString();
@@ -22,6 +38,16 @@ export function parseRoute(fragment: string): Route {
   if (name && screen === "edit") return { screen, name };
   if (name && screen === "server") {
     return { screen, name, tab: SERVER_TABS.find((tab) => tab === details.get("tab")) ?? "overview" };
+  }
+  const review = REVIEWS.find((review) => review === screen);
+  if (review) {
+    const [host, file] = ["host", "file"].map((key) => details.get(key) ?? undefined);
+    return {
+      screen: review,
+      host,
+      file,
+      door: (["stdio", "http"] as const).find((door) => door === details.get("door")),
+    };
   }
   return { screen: PLAIN_SCREENS.find((plain) => plain === screen) ?? "servers" };
 }

@@ -12,6 +12,7 @@
   import EmptyState from "../../components/EmptyState.svelte";
   import ErrorNotice from "../../components/ErrorNotice.svelte";
   import Loaded from "../../components/Loaded.svelte";
+  import FirstRun from "../hosts/FirstRun.svelte";
 
   const bundled = query("bundled.list", () => ({}), { on: "status" });
   const adding = new Task();
@@ -27,6 +28,7 @@
   title="No servers yet"
   text="Add an MCP server once and every host can use it, while you watch its calls, log and warnings here."
 >
+  <FirstRun />
   <Loaded query={bundled}>
     {#snippet children({ servers })}
       {#each servers as server (server.name)}

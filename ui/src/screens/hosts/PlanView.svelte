@@ -1,0 +1,49 @@
+<!-- @component What a command would do to files, or what is left to do after it. -->
+<script lang="ts">
+  import type { HostPlan } from "../../api/types";
+  import Notice from "../../components/Notice.svelte";
+  import Prose from "../../components/Prose.svelte";
+
+  let { plan, open = true }: { plan: HostPlan; open?: boolean } = $props();
+
+  const KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
+</script>
+
+{#each plan.problems as { file, line, cause }, index (index)}
+  <Notice tone="danger" title="{file}{line === null ? '' : `:${line}`} is left alone">
+    <p><Prose text={cause} /></p>
+  </Notice>
+{/each}
+{#if plan.applied}
+  {#each plan.restart as advice (advice)}<Notice tone="warning" title={advice} />{/each}
+{:else}
+  {#each plan.files as { file, diff } (file)}
+    <details class="card" {open}>
+      <summary class="mono">{file}</summary>
+      {#each diff.trimEnd().split("\n") as line, index (index)}
+        <pre class={KINDS[line.charAt(0)]}>{line}</pre>
+      {/each}
+    </details>
+  {/each}
+{/if}
+{#each plan.notes as note (note)}<p class="muted small"><Prose text={note} /></p>{/each}
+
+<style>
+  summary {
+    padding: var(--space-2) var(--space-3);
+    background: var(--surface-sunken);
+    overflow-wrap: anywhere;
+    cursor: pointer;
+  }
+  pre {
+    min-height: 1.5em;
+    padding: 0 var(--space-3);
+    tab-size: 2;
+  }
+  .added {
+    background: color-mix(in srgb, var(--success) 14%, transparent);
+  }
+  .removed {
+    background: var(--danger-soft);
+  }
+</style>
