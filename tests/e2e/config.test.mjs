@@ -138,3 +138,16 @@ test("a name with spaces, slashes and other scripts works on both doors and as a
   await deck.logged(name, /by stdio[^]*by http/);
   assert.equal((await deck.server(name)).log_file, join(deck.dir, "logs/..%2Fmy server%2F笔记 #1%3F.log"));
 });
+
+test("the copy that outlasts a broken file leaves out only the servers with a credential in them", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ written: deck.mock({}, { env: { API_KEY: "plain-text-key" } }), clean: deck.mock() });
+  await deck.json("status");
+  await deck.json("daemon", "stop");
+  appendFileSync(deck.configFile, "broken");
+  assert.deepEqual(
+    (await deck.json("status")).servers.map((server) => server.name),
+    ["clean"],
+  );
+  assert.deepEqual(deck.filesWith("plain-text-key"), [deck.configFile]);
+});

@@ -153,3 +153,10 @@ test("a server that is kept up comes back by itself after an outage of its issue
   issuer.isDown = false;
   await deck.reaches("far", "running");
 });
+
+test("`remove` revokes the server's tokens and deletes them", async (t) => {
+  const { deck, keyring, issuer } = await setUp(t);
+  await logIn(deck);
+  await deck.json("remove", "far");
+  assert.deepEqual([await keyring.lookup("oauth:far"), issuer.counts.revocations > 0], [null, true]);
+});

@@ -12,7 +12,12 @@ function statOf(pid) {
 }
 
 /** A zombie is dead: in a container, nobody may ever reap an orphan. */
-export const isAlive = (pid) => (statOf(pid)?.[0] ?? "Z") !== "Z";
+export function isAlive(pid) {
+  const stat = statOf(pid);
+  // Its other threads may still hold its files and sockets.
+  return stat !== null && (stat[0] !== "Z" || Number(stat[17]) > 1);
+}
+
 export const parentOf = (pid) => Number(statOf(pid)[1]);
 export const sessionOf = (pid) => Number(statOf(pid)[3]);
 

@@ -51,15 +51,23 @@ impl Client {
         method: &str,
         params: Json,
     ) -> Result<(T, BufReader<Connection>), ApiError> {
-        let mut connection = self.connect()?;
-        let request = Json::of(&WireRequest { method: method.to_owned(), params });
-        // A daemon that refuses a request early closes the connection, and its answer says more than the failed write.
-        let _ = connection.write_all(&request.to_line());
-        let mut reader = BufReader::with_capacity(64 * 1024, connection);
+        let request = Json::of(&WireRequest { method: method.to_owned(), params }).to_line();
+        let mut reader = self.send(&request)?;
+        // A reset means that a daemon on its way out left the request unread, so the next one can have it.
+        if reader.fill_buf().is_err_and(|error| error.kind() == io::ErrorKind::ConnectionReset) {
+            reader = self.send(&request)?;
+        }
         match read_line(&mut reader)?.ok_or_else(|| broken(io::ErrorKind::UnexpectedEof.into()))? {
             WireAnswer::Result(output) => Ok((output, reader)),
             WireAnswer::Error(error) => Err(error),
         }
+    }
+
+    fn send(&self, request: &[u8]) -> Result<BufReader<Connection>, ApiError> {
+        let mut connection = self.connect()?;
+        // A daemon that refuses a request early closes the connection, and its answer says more than the failed write.
+        let _ = connection.write_all(request);
+        Ok(BufReader::with_capacity(64 * 1024, connection))
     }
 
     fn connect(&self) -> Result<Connection, ApiError> {

@@ -16,7 +16,7 @@ pub fn confirm(question: &str, yes: bool) -> Result<(), ApiError> {
     let answer = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
     match answer.trim().to_lowercase().as_str() {
         "y" | "yes" => Ok(()),
-        _ => Err(ApiError::failed("nothing was removed")),
+        _ => Err(ApiError::failed("nothing was changed")),
     }
 }
 

@@ -7,13 +7,13 @@ use std::{fs, mem};
 use atomic_write_file::AtomicWriteFile;
 use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
+use crate::layout;
 use crate::model::Config;
 use crate::parse::{ConfigError, FORMAT_VERSION, check_name};
 use crate::paths::{create_private_dir, link_target, write_private};
 use crate::server::ServerDefinition;
 
 const MAX_FILE_BYTES: u64 = 4 * 1024 * 1024;
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Debug, Clone)]
 pub struct ConfigFile {
@@ -54,6 +54,10 @@ impl ConfigFile {
                 "the file is not UTF-8; save it as UTF-8".to_owned()
             }
             Err(error) if error.kind() != io::ErrorKind::NotFound => error.to_string(),
+            // Dotfiles that were moved or are not mounted yet must not read as "no servers".
+            Err(_) if self.path.is_symlink() => {
+                format!("it links to {}, which does not exist", link_target(&self.path).display())
+            }
             _ => return Ok(text),
         };
         Err(ConfigError { file: self.path.clone(), line: None, cause })
@@ -62,68 +66,65 @@ impl ConfigFile {
     pub fn add(&self, name: &str, definition: &ServerDefinition) -> Result<(), EditError> {
         check_name(name).map_err(EditError::Invalid)?;
         check(name, definition)?;
-        self.edit(|config, document| {
-            if config.servers.contains_key(name) {
+        self.edit(|config, text| {
+            if config.servers.insert(name.to_owned(), definition.clone()).is_some() {
                 return Err(EditError::Exists(name.to_owned()));
             }
+            let mut document = document_of(text)?;
             let mut table = Table::new();
             apply(&mut table, &ServerDefinition::default(), definition);
-            servers_of(document).insert(name, Item::Table(table));
-            Ok(())
+            // It goes to the very end, behind any closing comments, which belong to what is above them.
+            if !document.get("servers").is_some_and(Item::is_inline_table) {
+                table.set_position(Some(isize::MAX));
+                table
+                    .decor_mut()
+                    .set_prefix(format!("{}\n", ended(document.trailing().as_str().unwrap_or_default())));
+                document.set_trailing("");
+            }
+            servers_of(&mut document).insert(name, Item::Table(table));
+            Ok(document.to_string())
         })
     }
 
     /// Touches only the keys whose values differ.
     pub fn update(&self, name: &str, definition: &ServerDefinition) -> Result<(), EditError> {
         check(name, definition)?;
-        self.edit(|config, document| {
-            let table = servers_of(document).get_mut(name).and_then(Item::as_table_like_mut);
-            let (table, old) =
-                table.zip(config.servers.get(name)).ok_or_else(|| EditError::Missing(name.to_owned()))?;
-            apply(table, old, definition);
-            Ok(())
+        self.edit(|config, text| {
+            let mut document = document_of(text)?;
+            let table = servers_of(&mut document).get_mut(name).and_then(Item::as_table_like_mut);
+            let old = config.servers.insert(name.to_owned(), definition.clone());
+            let (table, old) = table.zip(old).ok_or_else(|| EditError::Missing(name.to_owned()))?;
+            apply(table, &old, definition);
+            Ok(document.to_string())
         })
     }
 
     pub fn remove(&self, name: &str) -> Result<(), EditError> {
-        self.edit(|_, document| {
-            let removed =
-                servers_of(document).remove(name).ok_or_else(|| EditError::Missing(name.to_owned()))?;
-            if let Some(table) = removed.as_table() {
-                keep_detached_comments(document, table);
+        self.edit(|config, text| {
+            config.servers.shift_remove(name).ok_or_else(|| EditError::Missing(name.to_owned()))?;
+            if let Some(rest) = layout::without_server(text, name) {
+                return Ok(rest);
             }
-            Ok(())
+            let mut document = document_of(text)?;
+            servers_of(&mut document).remove(name);
+            Ok(document.to_string())
         })
     }
 
+    /// `change` makes the same change to the config and to its text. Text that then means something else is not saved.
     fn edit(
         &self,
-        change: impl FnOnce(&Config, &mut DocumentMut) -> Result<(), EditError>,
+        change: impl FnOnce(&mut Config, &str) -> Result<String, EditError>,
     ) -> Result<(), EditError> {
         let old = self.read()?;
-        let config = Config::parse(&old, &self.path)?;
-        let mut document: DocumentMut =
-            old.parse().map_err(|_| EditError::Invalid("the file is not TOML".to_owned()))?;
-        if document.is_empty() {
-            // Comments in a file that has nothing else stay at its top.
-            let comments = document.trailing().as_str().unwrap_or_default().to_owned();
-            document = format!(
-                "{comments}{}version = {FORMAT_VERSION}\n",
-                if comments.is_empty() { "" } else { "\n" }
-            )
-            .parse()
-            .expect("comments and one key are TOML");
+        let mut intended = Config::parse(&old, &self.path)?;
+        let new = layout::in_style_of(&old, &change(&mut intended, &old)?);
+        if Config::parse(&new, &self.path)?.servers != intended.servers {
+            return Err(EditError::Invalid(format!(
+                "this change cannot be made safely; edit {} by hand",
+                self.path.display()
+            )));
         }
-        change(&config, &mut document)?;
-
-        let mut new = document.to_string();
-        if old.contains("\r\n") {
-            new = new.replace("\r\n", "\n").replace('\n', "\r\n");
-        }
-        if old.starts_with(BYTE_ORDER_MARK) && !new.starts_with(BYTE_ORDER_MARK) {
-            new.insert_str(0, BYTE_ORDER_MARK);
-        }
-        Config::parse(&new, &self.path)?;
         self.write(&new).map_err(|source| EditError::Write { path: self.path.clone(), source })
     }
 
@@ -141,6 +142,24 @@ impl ConfigFile {
 
 fn check(name: &str, definition: &ServerDefinition) -> Result<(), EditError> {
     definition.check().map_err(|flaw| EditError::Invalid(format!("server {name:?}: {}", flaw.reason)))
+}
+
+/// A file that has nothing but comments gains its version below them.
+fn document_of(text: &str) -> Result<DocumentMut, EditError> {
+    let parse = |text: &str| {
+        text.parse::<DocumentMut>().map_err(|_| EditError::Invalid("the file is not TOML".to_owned()))
+    };
+    let document = parse(text)?;
+    match ended(document.trailing().as_str().unwrap_or_default()).as_str() {
+        _ if !document.is_empty() => Ok(document),
+        "" => parse(&format!("version = {FORMAT_VERSION}\n")),
+        comments => parse(&format!("{comments}\nversion = {FORMAT_VERSION}\n")),
+    }
+}
+
+/// With a line end after its last line.
+fn ended(text: &str) -> String {
+    if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}\n") }
 }
 
 fn servers_of(document: &mut DocumentMut) -> &mut dyn TableLike {
@@ -204,42 +223,5 @@ fn set(table: &mut dyn TableLike, key: &str, value: &Value) {
             *existing = value;
         }
         None => drop(table.insert(key, Item::Value(value))),
-    }
-}
-
-/// A comment directly above a table is about that table. One that a blank line sets apart is not, and stays.
-fn keep_detached_comments(document: &mut DocumentMut, removed: &Table) {
-    let above = prefix_of(removed).replace("\r\n", "\n");
-    let Some((detached, _)) = above.rsplit_once("\n\n").filter(|(detached, _)| detached.contains('#')) else {
-        return;
-    };
-    let mut positions = Vec::new();
-    each_table(document, &mut |table| positions.extend(table.position().filter(|_| !table.is_implicit())));
-    match positions.into_iter().filter(|position| Some(*position) > removed.position()).min() {
-        Some(next) => each_table(document, &mut |table| {
-            if table.position() == Some(next) {
-                let prefix = format!("{detached}\n{}", prefix_of(table));
-                table.decor_mut().set_prefix(prefix);
-            }
-        }),
-        None => {
-            let trailing = format!("{detached}\n{}", document.trailing().as_str().unwrap_or_default());
-            document.set_trailing(trailing);
-        }
-    }
-}
-
-fn prefix_of(table: &Table) -> &str {
-    table.decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or_default()
-}
-
-fn each_table(table: &mut Table, visit: &mut dyn FnMut(&mut Table)) {
-    visit(table);
-    for (_, item) in table.iter_mut() {
-        match item {
-            Item::Table(inner) => each_table(inner, visit),
-            Item::ArrayOfTables(tables) => tables.iter_mut().for_each(|inner| each_table(inner, visit)),
-            _ => {}
-        }
     }
 }

@@ -4,6 +4,7 @@
 
 mod edit;
 mod host;
+mod layout;
 mod model;
 mod oauth;
 mod parse;
@@ -14,6 +15,7 @@ mod watch;
 
 pub use edit::{ConfigFile, EditError};
 pub use host::{DisabledList, EntryShape, HostDescription, HostFormat, Leniency, Switch};
+pub use layout::without_server;
 pub use model::{Config, HttpAuth, HttpSettings, Limits, Period};
 pub use oauth::{OAuthGrant, OAuthSettings};
 pub use parse::{ConfigError, check_name};

@@ -57,7 +57,11 @@ impl Config {
         };
         let toml_error =
             |cause: toml::de::Error| error(cause.span().map(|span| span.start), describe(&cause));
-        let table = DeTable::parse(text).map_err(toml_error)?;
+        let table = DeTable::parse(text).map_err(|cause| {
+            let error = toml_error(cause);
+            let line = error.line.and_then(|line| text.lines().nth(line - 1));
+            ConfigError { cause: line.and_then(lookalike_in).unwrap_or(error.cause), ..error }
+        })?;
         let at = |keys: &[&str], cause| error(offset_of(table.get_ref(), keys), cause);
 
         // A newer file may hold keys that we do not know, so its version is judged first.
@@ -121,9 +125,22 @@ pub fn check_name(name: &str) -> Result<(), String> {
 fn describe(error: &toml::de::Error) -> String {
     let message = error.message().trim_end();
     match message.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((_, "i64" | "u16")) => "found text, expected a whole number with no quotes".to_owned(),
         Some((_, expected)) => format!("found text, expected {expected}"),
         None => message.to_owned(),
     }
+}
+
+/// Text that is pasted from a web page brings spaces and quotes that only look like those of TOML.
+fn lookalike_in(line: &str) -> Option<String> {
+    let is_lookalike = |character: &char| {
+        "“”‘’".contains(*character) || (character.is_whitespace() && !character.is_ascii())
+    };
+    let found = line.chars().find(is_lookalike)?;
+    Some(format!(
+        "this line has U+{:04X} ({found}), where TOML takes only plain spaces and quotes",
+        u32::from(found)
+    ))
 }
 
 /// Where the deepest of these nested keys stands.

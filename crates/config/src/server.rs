@@ -209,6 +209,11 @@ impl ServerDefinition {
         if let Some(name) = self.headers.keys().find(|name| !is_header_name(name)) {
             return flaw("headers", &format!("{name:?} cannot be the name of a header"));
         }
+        let places_of_port: Vec<&str> =
+            self.placeholders().filter(|(_, part)| *part == Part::Port).map(|(key, _)| key).collect();
+        if !places_of_port.is_empty() && places_of_port.iter().all(|key| matches!(*key, "url" | "headers")) {
+            return flaw("url", "the server must be told its port: put ${port} in `args` or `env` as well");
+        }
         match &self.url {
             Some(url) if !is_plausible_url(url) => {
                 flaw("url", "`url` must be an http:// or https:// address")

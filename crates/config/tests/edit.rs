@@ -112,3 +112,54 @@ fn a_new_file_is_private_and_an_old_one_keeps_its_permissions() {
     file.add("b", &runs("b")).unwrap();
     assert_eq!(mode(), 0o640);
 }
+
+#[test]
+fn comments_that_are_not_a_removed_servers_own_stay_in_every_layout() {
+    let cases = [
+        (
+            "# my file\nservers.a.command = 'x'\nservers.b.command = 'y'\n",
+            "# my file\nservers.b.command = 'y'\n",
+        ),
+        ("[servers]\n# old = {}\n\n# the a\na = { command = 'x' }\n", "[servers]\n# old = {}\n\n"),
+        (
+            "[servers.a]\ncommand = 'x'\n# note\n  \n[servers.a.env]\nA = '''\n#\n'''\n[http]\n",
+            "# note\n[http]\n",
+        ),
+        (
+            "servers = { a = { command = 'x' }, b.command = 'y' } # all\n",
+            "servers = { b.command = 'y' } # all\n",
+        ),
+    ];
+    for (before, after) in cases {
+        assert_eq!(edited(before, |file, _| file.remove("a").unwrap()), after);
+    }
+}
+
+#[test]
+fn a_new_server_comes_after_the_closing_comments_of_the_last() {
+    let after =
+        edited("[servers.a]\ncommand = 'x'\n# args = []", |file, _| file.add("b", &runs("y")).unwrap());
+    assert_eq!(after, "[servers.a]\ncommand = 'x'\n# args = []\n\n[servers.b]\ncommand = \"y\"\n");
+    let inline =
+        edited("servers = { a.command = 'x' }\n# end\n", |file, _| file.add("b", &runs("y")).unwrap());
+    assert!(inline.ends_with("}\n# end\n"), "{inline}");
+}
+
+#[test]
+fn line_ends_inside_values_are_not_those_of_the_file() {
+    let text = "[servers.a]\r\ncommand = \"\"\"one\ntwo\"\"\"\r\n";
+    edited(text, |file, config| {
+        file.add("b", &runs("three\nfour")).unwrap();
+        let servers = Config::parse(&file.read().unwrap(), file.path()).unwrap().servers;
+        assert_eq!((&servers["a"], &servers["b"]), (&config.servers["a"], &runs("three\nfour")));
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_leads_nowhere_is_not_an_empty_file() {
+    let dir = tempfile::tempdir().unwrap();
+    let file = ConfigFile::new(dir.path().join("servers.toml"));
+    std::os::unix::fs::symlink("unmounted/mcp.toml", file.path()).unwrap();
+    assert!(file.read().unwrap_err().cause.ends_with("mcp.toml, which does not exist"));
+}

@@ -17,6 +17,7 @@ idle_stop = "10m"
 
 [servers."笔记 api"]
 command = "python"
+args = ["--port", "${port}"]
 url = "http://127.0.0.1:${port}/mcp"
 "#;
 
@@ -83,6 +84,13 @@ fn a_mistake_is_named_with_its_line() {
             "[servers.a]\nurl = \"https://a\"\n[servers.a.oauth]\nalgorithm = \"ES256\"",
             "servers.toml:3: server \"a\": `private_key` and",
         ),
+        (
+            "[servers.a]\ncommand = \"x\"\nurl = \"http://localhost:${port}\"",
+            "servers.toml:3: server \"a\": the server must be told",
+        ),
+        ("version = \"1\"", "servers.toml:1: found text, expected a whole number"),
+        ("[servers.a]\ncommand =\u{a0}\"x\"", "servers.toml:2: this line has U+00A0"),
+        ("[servers.a]\ncommand = “x”", "servers.toml:2: this line has U+201C"),
         ("[limits]\nmax_message = 64", "servers.toml:2: `max_message` must be at least"),
         ("future = 1\nversion = 2", "servers.toml:2: this mcpdeck reads version 1 of the format, not 2"),
     ];

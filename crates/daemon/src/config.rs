@@ -39,12 +39,21 @@ impl ConfigInForce {
         self.text = text;
     }
 
-    /// Keeps a good file for a daemon that starts while it is broken, unless a credential is written out in it.
+    /// Keeps a good file for a daemon that starts while it is broken, without the servers that have a credential in it.
     pub fn keep_if_good(&self, redactor: &Redactor) {
         let (Ok(text), None) = (&self.text, &self.error) else { return };
-        if redactor.redact(text) != text.as_str() {
+        let has_credential = |text: &str| redactor.redact(text) != text;
+        let to_leave_out = self
+            .config
+            .servers
+            .iter()
+            .filter(|(_, server)| has_credential(&serde_json::json!(server).to_string()));
+        let text = to_leave_out.fold(text.clone(), |text, (name, _)| {
+            mcpdeck_config::without_server(&text, name).unwrap_or(text)
+        });
+        if has_credential(&text) {
             let _ = std::fs::remove_file(&self.last_good_file);
-        } else if ConfigFile::new(self.last_good_file.clone()).read().as_ref() != Ok(text)
+        } else if ConfigFile::new(self.last_good_file.clone()).read().as_ref() != Ok(&text)
             && let Err(error) = mcpdeck_config::write_private(&self.last_good_file, text.as_bytes())
         {
             tracing::warn!("cannot write {}: {error}", self.last_good_file.display());

@@ -62,6 +62,7 @@ impl Answer for RemoveServer {
         let server = daemon.server(&self.name)?;
         daemon.edit(|file| file.remove(&self.name)).await?;
         server.end_instances("was removed").await;
+        server.forget_login().await;
         daemon.door.revoke(&self.name);
         Ok(())
     }

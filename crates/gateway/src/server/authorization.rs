@@ -69,6 +69,13 @@ impl Server {
         Ok(())
     }
 
+    /// For a server that was removed, whose tokens nobody could revoke afterwards. Most have none.
+    pub async fn forget_login(self: &Arc<Self>) {
+        if let Ok(authorizer) = self.main_authorizer().await {
+            let _ = authorizer.logout().await;
+        }
+    }
+
     /// The Client ID Metadata Document that the user must host.
     pub async fn client_metadata(&self) -> Result<serde_json::Value, ApiError> {
         let definition = self.definition();
