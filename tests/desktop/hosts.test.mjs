@@ -49,3 +49,30 @@ test("the first run takes over what the hosts have, and then shows drift", async
   await page.shows("Changed 1 file.");
   assert.deepEqual(claude.json().mcpServers.talker.args, ["connect", "talker"]);
 });
+
+test("a host is moved to the HTTP door and ejected, and a file from an unusual place is imported", async (t) => {
+  const { page, deck } = await openApp(t);
+  const cursor = hostFile(deck, ".cursor/mcp.json", { mcpServers: { talker } });
+  hostFile(deck, "old setup/mcp.json", { mcpServers: { second: { command: "second" } } });
+  await deck.json("hosts", "import", "--sync");
+  const carryOut = async (verb) => {
+    await page.press(verb);
+    await page.press("Show hosts");
+  };
+
+  await page.goTo("Hosts");
+  await page.press("Use HTTP");
+  await carryOut("Write files");
+  assert.deepEqual(cursor.json().mcpServers.talker, await deck.json("url", "talker"));
+
+  await page.press("Eject");
+  await carryOut("Write direct entries");
+  assert.deepEqual(cursor.json().mcpServers.talker, talker);
+
+  await page.press("Import a file");
+  await page.fill("File", "~/old setup/mcp.json");
+  await page.press("Review");
+  await page.showsRow("Found servers", { Server: /second/ });
+  await carryOut("Import and sync");
+  assert.equal((await deck.server("second")).target, "second");
+});
