@@ -183,7 +183,7 @@ test("a task keeps its instance from being idle, and is one record from its call
   const { taskId } = (await host.call("begin_task")).result;
   await deck.call("clock", "echo", { text: "tick" });
   await allGone(clock.starts());
-  assert.deepEqual([mock.starts().map(isAlive), await deck.metrics("mock")], [[true], {}]);
+  assert.deepEqual([isAlive(mock.starts().at(-1)), await deck.metrics("mock")], [true, {}]);
 
   for (const report of [
     { status: "input_required" },

@@ -117,7 +117,8 @@ test("a burst of progress arrives whole and before the answer", async (t) => {
 
 test("a host that stops reading holds up no other host of a shared server", async (t) => {
   const deck = new Deck(t);
-  deck.configure({ mock: deck.mock({}, { isolation: "shared" }) });
+  const mock = deck.mock({}, { isolation: "shared" });
+  deck.configure({ mock });
   const [stuck, other] = [await rawHost(deck, "mock"), await rawHost(deck, "mock")];
   stuck.shim.stdout.pause();
   const until = deck.root;
@@ -130,10 +131,9 @@ test("a host that stops reading holds up no other host of a shared server", asyn
     },
     "slow",
   );
-  await eventually(
-    "its call",
-    async () => (await other.text("echo", { text: "hi" })) && (await deck.metrics("mock")).echo.calls > 3,
-  );
+  await eventually("its call", () => mock.received("tools/call").length === 1);
+  // This answer lies behind 30 MB of the stuck host's progress.
+  assert.equal(await other.text("echo", { text: "hi" }), "hi");
   stuck.shim.stdout.resume();
   assert.ok((await stuck.answerTo("slow")).result);
 });

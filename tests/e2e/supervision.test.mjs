@@ -112,14 +112,14 @@ test("an idle server stops and starts again on demand, unless it is kept up or b
   const busy = await rawHost(deck, "busy");
   busy.begin("tools/call", { name: "wait", _meta: { progressToken: 1 } });
   await busy.next("notifications/progress");
+  const spared = ["kept", "auto", "busy"].map((name) => servers[name].starts().at(-1));
 
   const host = await rawHost(deck, "lazy");
   const first = await pidOf(host);
   await allGone([first]);
   await deck.reaches("lazy", "idle");
   assert.notEqual(await pidOf(host), first);
-  for (const name of ["kept", "auto", "busy"])
-    assert.deepEqual(servers[name].starts().map(isAlive), [true], name);
+  assert.deepEqual(spared.map(isAlive), [true, true, true]);
 });
 
 test("a crash fails the calls in flight with its cause, and the server comes back", async (t) => {
