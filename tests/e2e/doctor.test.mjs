@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -42,4 +44,24 @@ test("each fault comes with the way to mend it", async (t) => {
     assert.ok(found[id].hint, id);
   }
   assert.equal(found["host:kiro"].hint, "run `mcpdeck hosts sync kiro`");
+});
+
+test("a taken port and a missing runtime fail", async (t) => {
+  const deck = new Deck(t);
+  const holder = createServer().listen(0, "127.0.0.1");
+  t.after(() => holder.close());
+  await once(holder, "listening");
+  const { port } = holder.address();
+  // The system's own folders are always searched.
+  const isInstalled = (name) => deck.env.PATH.split(":").some((folder) => existsSync(join(folder, name)));
+  const command = ["uvx", "npx", "docker"].find((name) => !isInstalled(name));
+  if (!command) return t.skip("this system has every runtime");
+  deck.configure({ a: { command } }, { http: { port } });
+  const found = await doctor(deck);
+  assert.deepEqual(
+    [found.code, found.port.status, found[`runtime:${command}`].status],
+    [1, "failed", "failed"],
+  );
+  assert.match(found.port.message, new RegExp(`${port}`));
+  assert.match(found[`runtime:${command}`].hint, /^install /);
 });

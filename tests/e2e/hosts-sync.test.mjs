@@ -140,3 +140,22 @@ test("Claude Code reads the generated config and reaches a server", async (t) =>
     assert.match(stdout, /probe: .* Connected/);
   });
 });
+
+test("undo is exact after the door's token was replaced, or its server removed", async (t) => {
+  const deck = new Deck(t).configure({ a: { command: "x" } });
+  const file = hostFile(deck, ".cursor/mcp.json", { mcpServers: {} });
+  await deck.json("hosts", "sync");
+  const connecting = file.text();
+  await deck.json("hosts", "sync", "--http");
+  await deck.json("url", "a", "--rotate");
+  await deck.json("hosts", "undo");
+  assert.equal(file.text(), connecting);
+
+  await deck.json("hosts", "sync", "--http");
+  await deck.json("hosts", "eject");
+  await deck.json("remove", "a");
+  await deck.json("hosts", "undo");
+  assert.doesNotMatch(file.text(), /secret:/);
+  await deck.json("hosts", "undo");
+  assert.deepEqual(file.json(), JSON.parse(connecting));
+});

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use mcpdeck_secrets::names_a_credential;
 use regex::Regex;
 use serde_json::Value;
 
@@ -26,6 +25,7 @@ static SCHEME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?i-u:bearer|basic|
 static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r#"://[^/:@ "']*:([^/ "']+)@|https?://([A-Za-z0-9_-]{16,})@|Bearer +([A-Za-z0-9._~+/=-]{12,})"#,
+        r#"|:([^: "']+)@(?:tcp|unix)\("#,
         r"|(?-u:\b)((?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|hf_|ntn_|sbp_|lin_api_",
         r"|figd_|tvly-|pplx-|ctx7sk-|AIza|AKIA)[A-Za-z0-9_-]{16,}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]{16,})",
     ))
@@ -47,8 +47,11 @@ pub(crate) struct Credential {
 /// The credentials in `text`, which stands under `name`. In order, and never overlapping.
 pub(crate) fn find(name: &str, text: &str) -> Vec<Credential> {
     let named = |name: &str, span: Range<usize>| {
-        let span = span.start + SCHEME.find(&text[span.clone()]).map_or(0, |scheme| scheme.end())..span.end;
-        is_credential(name, &text[span.clone()]).then(|| Credential { span, name: name.to_owned() })
+        let scheme = SCHEME.find(&text[span.clone()]);
+        let (has_scheme, span) =
+            (scheme.is_some(), span.start + scheme.map_or(0, |scheme| scheme.end())..span.end);
+        is_credential(name, &text[span.clone()], has_scheme)
+            .then(|| Credential { span, name: name.to_owned() })
     };
     let whole_pair = || {
         // With more pairs behind it, as in a connection string, the value ends sooner.
@@ -69,7 +72,15 @@ pub(crate) fn find(name: &str, text: &str) -> Vec<Credential> {
     }
     for groups in INNER_NAME.captures_iter(text) {
         let (end, name) = (groups.get_match().end(), &text[first_group(&groups).unwrap_or_default()]);
-        if names_a_credential(name) && !text[end..].starts_with(['-', '/', '{', '[']) {
+        if !names_a_credential(name) {
+            continue;
+        }
+        // In a connection string only a semicolon ends the value.
+        if text[..groups.get_match().start()].ends_with(';') && groups[0] == format!("{name}=") {
+            let value = text[end..].split(';').next().filter(|value| !value.contains(['"', '\'', '\n']));
+            found.extend(value.and_then(|value| named(name, end..end + value.len())));
+        }
+        if !text[end..].starts_with(['-', '/', '{', '[']) {
             let value = INNER_VALUE.captures(&text[end..]).and_then(|groups| first_group(&groups));
             found.extend(value.and_then(|value| named(name, end + value.start..end + value.end)));
         }
@@ -136,22 +147,40 @@ pub(crate) fn text_of(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-fn is_credential(name: &str, value: &str) -> bool {
+const PASSWORD_WORDS: [&str; 2] = ["PWD", "PW"];
+/// These also name counts and lists of settings, as in `MAX_TOKENS`, so the value decides.
+const DOUBTFUL_WORDS: [&str; 6] = ["KEYS", "TOKENS", "SECRETS", "CREDENTIAL", "SIG", "SIGNATURE"];
+
+fn names_a_credential(name: &str) -> bool {
+    mcpdeck_secrets::names_a_credential(name)
+        || ends_in(name, &PASSWORD_WORDS)
+        || ends_in(name, &DOUBTFUL_WORDS)
+}
+
+fn ends_in(name: &str, words: &[&str]) -> bool {
+    let last = name.rsplit(|character: char| !character.is_ascii_alphabetic()).next().unwrap_or_default();
+    words.iter().any(|word| word.eq_ignore_ascii_case(last))
+}
+
+fn is_credential(name: &str, value: &str, has_scheme: bool) -> bool {
     const ABOUT_ONE: [&str; 12] = [
         "MODE", "TYPE", "METHOD", "VAR", "NAME", "USER", "USERNAME", "HEADER", "HOST", "PROVIDER", "LIMIT",
         "ENABLED",
     ];
     const SWITCHES: [&str; 8] = ["true", "false", "yes", "no", "none", "off", "0", "1"];
     let name = name.to_ascii_uppercase();
-    let last_word =
-        name.rsplit(|character: char| !character.is_ascii_alphabetic()).next().unwrap_or_default();
     let is_address = value.starts_with("http://") || value.starts_with("https://");
     if is_variable(value) || (is_address && name.contains("WEBHOOK")) {
         return !is_variable(value);
     }
-    let is_password = name.contains("PASS") || name.ends_with("_PWD");
-    (names_a_credential(&name) || name.ends_with("_PWD"))
-        && !ABOUT_ONE.contains(&last_word)
+    // `PWD` alone may be the working directory.
+    let is_folder = name == "PWD" && (value.starts_with('/') || value == "." || is_path(value));
+    let is_password = name.contains("PASS") || (ends_in(&name, &PASSWORD_WORDS) && !is_folder);
+    let is_mixed = value.contains(char::is_numeric) && value.contains(char::is_alphabetic);
+    (mcpdeck_secrets::names_a_credential(&name)
+        || (is_password && ends_in(&name, &PASSWORD_WORDS))
+        || (is_mixed && ends_in(&name, &DOUBTFUL_WORDS)))
+        && (has_scheme || !ends_in(&name, &ABOUT_ONE))
         && !name.starts_with("--NO-")
         && value.len() >= if is_password { 1 } else { SHORTEST_TOKEN }
         && !SWITCHES.contains(&value.to_lowercase().as_str())
@@ -202,8 +231,19 @@ mod tests {
             ("-c", "TOKEN=s3cr3t-value exec server"),
             ("HEADERS", r#"{"Authorization": "Bearer s3cr3t-value", "Version": "2"}"#),
             ("TOKEN", "${TOKEN:-s3cr3t-value}"),
+            ("", "Server=db;Uid=sa;Pwd=s3cr3t-value;"),
+            ("--pwd", "s3cr3t-value"),
+            ("DB_PW", "s3cr3t-value"),
+            ("API_KEYS", "s3cr3t-value"),
+            ("CLIENT_CREDENTIAL", "s3cr3t-value"),
+            ("AUTH_HEADER", "Basic s3cr3t-value"),
+            ("url", "https://example.com/mcp?sv=1&sig=s3cr3t-value"),
+            ("", "me:s3cr3t-value@tcp(db:3306)/x"),
         ] {
             assert_eq!(found(name, text), ["s3cr3t-value"], "{text}");
+        }
+        for password in ["two words", "a,b&c", "/slash", "-dash", "{braces}"] {
+            assert_eq!(found("CONNECTION", &format!("Server=db;Password={password};Port=1")), [password]);
         }
         assert_eq!(found("GH", "ghp_0123456789abcdefghij"), ["ghp_0123456789abcdefghij"]);
         assert_eq!(
@@ -217,6 +257,10 @@ mod tests {
         for (name, text) in [
             ("USE_AUTH", "true"),
             ("AUTH_MODE", "browser"),
+            ("AUTH_HEADER", "X-Api-Key"),
+            ("MAX_TOKENS", "1000000"),
+            ("SORT_KEYS", "name,date"),
+            ("PWD", "/srv/project"),
             ("TOKEN", "${input:token}"),
             ("Authorization", "Bearer $API_KEY"),
             ("GOOGLE_APPLICATION_CREDENTIALS", "/keys/service.json"),

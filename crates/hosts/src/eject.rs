@@ -82,7 +82,32 @@ impl Job {
             return Ok(original.clone());
         }
         let definition = definition.ok_or_else(|| format!("there is no server named {:?}", link.server))?;
-        Ok(entry::with_launch(&host.entry, &json!({}), &self.spelled_for(host, link, definition)?))
+        let mut direct =
+            entry::with_launch(&host.entry, &json!({}), &self.spelled_for(host, link, definition)?);
+        // mcpdeck finds out the older transport by itself, and a host that has types must be told.
+        if host.entry.http_type.is_some() && self.speaks_sse(&link.server, definition) {
+            match &host.entry.http_type {
+                Some(kind) if kind == "remote" => {}
+                Some(kind) if kind == "streamable_http" => {
+                    return Err("this host no longer speaks HTTP+SSE".to_owned());
+                }
+                _ => direct["type"] = "sse".into(),
+            }
+        }
+        Ok(direct)
+    }
+
+    /// By the entries that it was imported from, or else by the usual path.
+    fn speaks_sse(&self, server: &str, definition: &ServerDefinition) -> bool {
+        let Some(url) = &definition.url else { return false };
+        let links = self.ledger.files.values().flat_map(|record| &record.links);
+        let current = fingerprint(definition);
+        let originals = links.filter(|link| link.server == server && link.fingerprint == current);
+        match originals.filter_map(|link| link.original.as_ref()?.get("type")).find(|kind| *kind != "remote")
+        {
+            Some(kind) => kind == "sse",
+            None => url.split('?').next().is_some_and(|path| path.trim_end_matches('/').ends_with("/sse")),
+        }
     }
 
     fn spelled_for(&self, host: &Host, link: &Link, definition: &ServerDefinition) -> Result<Launch, String> {

@@ -49,7 +49,10 @@ pub(crate) fn read(shape: &EntryShape, entry: &Value) -> Result<Launch, String> 
         launch.command = Some(words.next().ok_or("its `command` is empty")?);
         launch.args = words.collect();
         launch.env = text_map(field(&shape.env), &shape.env)?;
-        launch.cwd = field("cwd").filter(|_| shape.cwd).map(|cwd| text(cwd, "cwd")).transpose()?;
+        // A nested one goes with its nest, so it cannot stay for the host to apply.
+        let is_nested = !std::ptr::eq(fields, entry);
+        launch.cwd =
+            field("cwd").filter(|_| shape.cwd || is_nested).map(|cwd| text(cwd, "cwd")).transpose()?;
     } else if let Some(url) = [shape.url.as_str()].into_iter().chain(URL_KEYS).find_map(field) {
         launch.url = Some(text(url, "url")?);
         launch.headers = text_map(document::get(fields, &shape.headers), "headers")?;

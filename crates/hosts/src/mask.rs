@@ -4,6 +4,7 @@
 //! there, so that undo can take it from the file again.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use mcpdeck_config::placeholder;
 use serde_json::Value;
@@ -16,6 +17,8 @@ const IN_FILE: &str = "in-file/";
 const DOOR: &str = "door/";
 /// A shorter value is masked only where it is a word of its own, and only if it is known to be there.
 const SHORT: usize = 8;
+/// How many of a value's spellings hold all of it. The others are its lines.
+const WHOLE_SPELLINGS: usize = 6;
 
 #[derive(Default)]
 pub(crate) struct Mask {
@@ -88,6 +91,11 @@ impl Mask {
         self.pairs.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str())
     }
 
+    /// Of a door's tokens, the one that stands in the file. It may have been replaced since.
+    pub fn last(&self, key: &str) -> Option<&str> {
+        self.pairs.iter().rfind(|(known, _)| known == key).map(|(_, value)| value.as_str())
+    }
+
     pub fn key_of(&self, value: &str) -> Option<&str> {
         self.pairs.iter().find(|(_, known)| known == value).map(|(key, _)| key.as_str())
     }
@@ -95,19 +103,29 @@ impl Mask {
     /// None if the file spells a credential in a way that is not found in its text.
     pub fn conceal(&self, text: &str, document: &Value) -> Option<String> {
         let (concealed, hits) = self.conceal_text(text);
-        let mut expected = 0;
+        // Searched as one text, since a host's file may hold tens of thousands of values.
+        let mut values = String::new();
         credentials::each_text(&mut document.clone(), "", "", &mut |_, _, value| {
-            expected += self.conceal_text(&credentials::text_of(value)).1;
+            values.extend([credentials::text_of(value).as_str(), "\0"]);
         });
-        // Counted by value, since an alias in YAML repeats a value that the text has once.
-        let is_found = |(_, value): &(String, String)| {
-            let mut is_used = false;
-            credentials::each_text(&mut document.clone(), "", "", &mut |_, _, text| {
-                is_used |= credentials::text_of(text).contains(value.as_str());
-            });
-            !is_used || spellings(value).iter().any(|spelling| text.contains(spelling))
+        let expected = self.conceal_text(&values).1;
+        // Counted for each value, so that one in a comment does not make up for one that was missed.
+        let is_found = |(value, count): (&&str, &usize)| {
+            // One with unusual escapes was learned from the text, as a value of its own.
+            let means_it = |raw: &str| {
+                raw == *value
+                    || (raw.contains('\\')
+                        && serde_json::from_str::<String>(&format!("\"{raw}\""))
+                            .is_ok_and(|meant| meant == *value))
+            };
+            let found: usize = hits.iter().filter(|(raw, _)| means_it(raw)).map(|(_, count)| count).sum();
+            let lines = lines_of(value);
+            // An alias in YAML repeats a value that the text has once.
+            found >= *count
+                || (found > 0 && text.contains('*'))
+                || (!lines.is_empty() && lines.iter().all(|line| text.contains(line)))
         };
-        (hits >= expected || (text.contains('*') && self.pairs.iter().all(is_found))).then_some(concealed)
+        expected.iter().all(is_found).then_some(concealed)
     }
 
     /// What stands in for a text that cannot be concealed: its meaning, as JSON.
@@ -126,8 +144,8 @@ impl Mask {
         revealed.into_owned()
     }
 
-    /// The concealed text, and how many values were found in it.
-    fn conceal_text(&self, text: &str) -> (String, usize) {
+    /// The concealed text, and how often each value was found in it as a whole.
+    fn conceal_text(&self, text: &str) -> (String, HashMap<&str, usize>) {
         let mut hits = Vec::new();
         for (key, value) in &self.pairs {
             let spellings = spellings(value);
@@ -139,21 +157,25 @@ impl Mask {
                         && !text[start + spelling.len()..].starts_with(char::is_alphanumeric)
                 };
                 let starts = text.match_indices(spelling).map(|(start, _)| start);
-                let starts = starts.filter(|start| value.len() >= SHORT || is_word(*start));
-                hits.extend(starts.map(|start| (start..start + spelling.len(), key, form)));
+                let starts =
+                    starts.filter(|start| value.len().min(spelling.len()) >= SHORT || is_word(*start));
+                hits.extend(starts.map(|start| (start..start + spelling.len(), key, value, form)));
             }
         }
         hits.sort_by_key(|(span, ..)| (span.start, Reverse(span.end)));
-        let (mut concealed, mut from, mut count) = (String::new(), 0, 0);
-        for (span, key, form) in hits {
+        let (mut concealed, mut from, mut counts) = (String::new(), 0, HashMap::new());
+        for (span, key, value, form) in hits {
             if span.start >= from {
                 concealed += &text[from..span.start];
                 concealed +=
                     &placeholder::secret(&if form == 0 { key.clone() } else { format!("{key}|{form}") });
-                (from, count) = (span.end, count + 1);
+                from = span.end;
+                if form < WHOLE_SPELLINGS {
+                    *counts.entry(value.as_str()).or_default() += 1;
+                }
             }
         }
-        (concealed + &text[from..], count)
+        (concealed + &text[from..], counts)
     }
 }
 
@@ -166,8 +188,9 @@ pub(crate) fn for_display(concealed: &str) -> String {
     shown.replace("\r\n", "\n").replace('\u{feff}', "")
 }
 
-/// Plain, in double quotes as several writers escape it, and in YAML's single quotes.
-fn spellings(value: &str) -> [String; 6] {
+/// Plain, in double quotes as several writers escape it, and in YAML's single quotes. Then line by
+/// line, as an indented block has it.
+fn spellings(value: &str) -> Vec<String> {
     let quoted = Value::from(value).to_string();
     let escaped = &quoted[1..quoted.len() - 1];
     let with_codes = |is_coded: fn(u8) -> bool| {
@@ -177,14 +200,21 @@ fn spellings(value: &str) -> [String; 6] {
         });
         units.collect::<String>()
     };
-    [
+    let whole: [String; WHOLE_SPELLINGS] = [
         value.to_owned(),
         escaped.to_owned(),
         escaped.replace('/', "\\/"),
         with_codes(|_| false),
         with_codes(|byte| b"<>&".contains(&byte)),
         value.replace('\'', "''"),
-    ]
+    ];
+    whole.into_iter().chain(lines_of(value).into_iter().map(str::to_owned)).collect()
+}
+
+/// None for a value of one line, and none that is mere punctuation.
+fn lines_of(value: &str) -> Vec<&str> {
+    let lines = value.lines().filter(|line| value.contains('\n') && line.contains(char::is_alphanumeric));
+    lines.map(str::trim).collect()
 }
 
 /// Whether the key's value was never in the keychain, and may be gone without harm.

@@ -46,12 +46,17 @@ impl Job {
         let now = Contents::read(&saved.path, format).map_err(|error| {
             ApiError::invalid(error).with_hint("mend the file and try again; nothing was undone")
         })?;
-        let mut mask = self.mask_for(&saved.edits);
+        let as_it_is = |edit: &EntryEdit| EntryEdit {
+            before: entry_at(&now.document, &edit.section, &edit.name).cloned(),
+            ..edit.clone()
+        };
+        let mut mask = self.mask_for(&saved.edits.iter().map(as_it_is).collect::<Vec<_>>());
         mask.learn(&self.vault, (now.text(), &now.document), &mut |_, _| None);
 
         let mut change = FileChange { host, ..FileChange::of_config(saved.path.clone(), now) };
         for edit in &saved.edits {
-            let (before, after) = (self.revealed(&edit.before, &mask)?, self.revealed(&edit.after, &mask)?);
+            let before = self.revealed(&edit.before, |key| mask.get(key))?;
+            let after = self.revealed(&edit.after, |key| mask.last(key))?;
             let current = entry_at(&change.contents.document, &edit.section, &edit.name).cloned();
             match taken_back(before, after, current.clone()) {
                 Some(restored) if restored == current => {}
@@ -85,7 +90,11 @@ impl Job {
         after: &str,
         existed: bool,
     ) -> Option<Contents> {
-        let now = mask.conceal(change.contents.text(), &change.contents.document)?;
+        // The same text may be concealed otherwise by now, since the keychain has changed.
+        let now = match mask.reveal(after, &self.vault) == change.contents.text() {
+            true => after.to_owned(),
+            false => mask.conceal(change.contents.text(), &change.contents.document)?,
+        };
         let merged = if now == after { before.to_owned() } else { diffy::merge(after, &now, before).ok()? };
         let text = mask.reveal(&merged, &self.vault);
         let document = document::parse(change.format(), &text).ok()?;
@@ -96,9 +105,13 @@ impl Job {
         is_right.then(|| Contents { text: (existed || !text.is_empty()).then_some(text), document })
     }
 
-    fn revealed(&self, entry: &Option<Value>, mask: &Mask) -> Result<Option<Value>, ApiError> {
+    fn revealed<'a>(
+        &'a self,
+        entry: &Option<Value>,
+        masked: impl Fn(&str) -> Option<&'a str>,
+    ) -> Result<Option<Value>, ApiError> {
         let lookup = |key: &str| {
-            self.vault.get(key).or_else(|| mask.get(key)).or(crate::mask::is_transient(key).then_some(""))
+            self.vault.get(key).or_else(|| masked(key)).or(crate::mask::is_transient(key).then_some(""))
         };
         entry.as_ref().map(|entry| vault::reveal(entry, lookup)).transpose().map_err(|key| {
             match &self.vault.trouble {

@@ -14,7 +14,7 @@ const UNMISTAKABLE_LENGTH: usize = 12;
 const LONGEST_KEY_STEM: usize = 100;
 
 pub(crate) static REFERENCE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$\{secret:([^}|]+)(?:\|([0-9]))?\}").expect("the tests use it"));
+    LazyLock::new(|| Regex::new(r"\$\{secret:([^}|]+)(?:\|([0-9]+))?\}").expect("the tests use it"));
 
 #[derive(Clone, Default)]
 pub struct Vault {

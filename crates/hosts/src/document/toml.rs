@@ -1,5 +1,6 @@
 use serde::Serialize;
 use serde_json::Value;
+use toml_edit::visit_mut::{self, VisitMut};
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::{Edit, Fault, Step};
@@ -77,7 +78,24 @@ fn item_of(value: &Value, levels_with_headers: usize) -> Option<Item> {
             let tables = items.iter().map(|item| item_of(item, 1)?.into_table().ok());
             tables.collect::<Option<_>>().map(Item::ArrayOfTables)
         }
-        _ => value.serialize(toml_edit::ser::ValueSerializer::new()).ok().map(Item::Value),
+        _ => {
+            let mut value = value.serialize(toml_edit::ser::ValueSerializer::new()).ok()?;
+            OnOneLine.visit_value_mut(&mut value);
+            Some(Item::Value(value))
+        }
+    }
+}
+
+/// Escapes line breaks in text, which would otherwise take on the file's line ends.
+struct OnOneLine;
+
+impl VisitMut for OnOneLine {
+    fn visit_value_mut(&mut self, value: &mut toml_edit::Value) {
+        let broken = value.as_str().filter(|text| text.contains('\n'));
+        match broken.and_then(|text| Value::from(text).to_string().parse().ok()) {
+            Some(escaped) => *value = escaped,
+            None => visit_mut::visit_value_mut(self, value),
+        }
     }
 }
 

@@ -113,3 +113,69 @@ fn backups_are_bounded() {
     }
     assert_eq!(fs::read_dir(user.paths.backups_dir()).unwrap().count(), 20);
 }
+
+#[test]
+fn undo_is_exact_when_a_short_dropped_value_also_stays_in_the_file() {
+    let text = r#"{"mcpServers": {"a": {"command": "x", "cwd": "sub", "env": {"PASSWORD": "$short"}}}}"#;
+    let mut user = User::new("gemini-cli", text);
+    for action in [IMPORT, SYNC, HostAction::Undo] {
+        user.run(&action);
+    }
+    assert_eq!(user.text(), text);
+}
+
+#[test]
+fn a_nested_working_directory_is_imported() {
+    let text = r#"{"mcpServers": {"a": {"transport": {"type": "stdio", "command": "x", "cwd": "/srv"}}}}"#;
+    assert_eq!(User::new("cline", text).run(&IMPORT).servers[0].cwd.as_deref(), Some("/srv"));
+}
+
+#[test]
+fn a_secret_of_several_lines_is_ejected_into_a_file_with_other_line_ends() {
+    let mut user = User::new("codex", "model = \"m\"\r\n");
+    fs::write(user.paths.config_file(), format!("{ONE_SERVER}env = {{ KEY = \"${{secret:k}}\" }}\n"))
+        .unwrap();
+    user.secrets.insert("k".into(), "canary one\ncanary two\n".into());
+    let shown = format!("{:?}{:?}{}", user.run(&SYNC), user.run(&HostAction::Eject), user.own_files());
+    assert!(user.text().contains(r#"KEY = "canary one\ncanary two\n""#), "{}", user.text());
+    assert!(!shown.contains("canary"), "{shown}");
+}
+
+#[test]
+fn eject_names_the_older_transport() {
+    for (host, path, kind) in [
+        ("claude-code", "sse", "sse"),
+        ("claude-code", "mcp", "http"),
+        ("cline", "sse?v=1", "sse"),
+        ("opencode", "sse", "remote"),
+    ] {
+        let mut user = User::new(host, "");
+        fs::write(user.paths.config_file(), format!("[servers.a]\nurl = \"http://localhost:1/{path}\"\n"))
+            .unwrap();
+        user.run(&SYNC);
+        user.run(&HostAction::Eject);
+        assert!(user.text().contains(&format!("\"type\": \"{kind}\"")), "{}", user.text());
+    }
+}
+
+#[test]
+fn a_key_of_several_lines_is_kept_out_and_comes_back_exactly() {
+    let key = "|\n        -----BEGIN KEY-----\n        canary0123456789\n        canary=\n        -----END KEY-----";
+    let text =
+        format!("extensions:\n  a:\n    cmd: x\n    envs:\n      PRIVATE_KEY: {key}\n      V: '1' # mine\n");
+    for text in [text.clone(), text.replace('\n', "\r\n"), format!("{text}# OLD_TOKEN: canary-of-old\n")] {
+        let mut user = User::new("goose", &text);
+        let shown = format!("{:?}{:?}{}", user.run(&IMPORT), user.run(&SYNC), user.own_files());
+        assert!(!shown.contains("canary"), "{shown}");
+        user.run(&HostAction::Undo);
+        assert_eq!(user.text(), text);
+    }
+}
+
+#[test]
+fn a_credential_in_a_comment_does_not_hide_that_another_was_missed() {
+    let text = "extensions:\n  a:\n    cmd: x\n    envs:\n      TOKEN: >-\n        canary one\n        canary two\n# OLD_TOKEN: of-old-times\n";
+    let mut user = User::new("goose", text);
+    let shown = format!("{:?}{:?}{}", user.run(&IMPORT), user.run(&SYNC), user.own_files());
+    assert!(!shown.contains("canary"), "{shown}");
+}
