@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { hostFile } from "../e2e/hosts-support.mjs";
+import { hostFile } from "../support/hosts.mjs";
 import { openApp } from "./support/app.mjs";
 import { talker } from "./support/servers.mjs";
 

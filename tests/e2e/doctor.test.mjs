@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { Deck } from "../support/deck.mjs";
 import { startKeyring } from "../support/keyring.mjs";
 import { allGone } from "../support/processes.mjs";
-import { hostFile } from "./hosts-support.mjs";
+import { hostFile } from "../support/hosts.mjs";
 
 async function doctor(deck) {
   const { code, stdout } = await deck.run(["--json", "doctor"]);

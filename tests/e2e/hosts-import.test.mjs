@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import { Deck } from "../support/deck.mjs";
 import { startKeyring } from "../support/keyring.mjs";
-import { about, hostFile, states } from "./hosts-support.mjs";
+import { about, hostFile, states } from "../support/hosts.mjs";
 
 const CANARY = "canary-7f3a9c51e2";
 const outcomes = ({ servers }) => Object.fromEntries(servers.map(({ name, outcome }) => [name, outcome]));

@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { Deck } from "../support/deck.mjs";
 import { MCPDECK } from "../support/programs.mjs";
 import { eventually } from "../support/wait.mjs";
-import { about, hostFile, listed } from "./hosts-support.mjs";
+import { about, hostFile, listed } from "../support/hosts.mjs";
 
 const servers = (...names) => Object.fromEntries(names.map((name) => [name, { command: `run-${name}` }]));
 

@@ -11,7 +11,7 @@ import { promisify } from "node:util";
 
 import { Deck } from "../support/deck.mjs";
 import { installed, MCPDECK } from "../support/programs.mjs";
-import { about, assertHostConnects, hostFile, listed, states } from "./hosts-support.mjs";
+import { about, assertHostConnects, hostFile, listed, states } from "../support/hosts.mjs";
 
 const mode = (path) => statSync(path).mode & 0o777;
 

@@ -269,3 +269,22 @@ test("if the server does not take the host's answer, the call that waits for it 
   }));
   assert.match(error.message, /did not take the host's answer.*HTTP 503/);
 });
+
+for (const kind of KINDS) {
+  test(`an oversized answer of ${nameOf(kind)} harms no other call`, async (t) => {
+    const deck = new Deck(t);
+    const remote = await startRemote(deck, kind);
+    deck.configure({ far: { url: remote.url } }, { limits: { max_message: "64 KiB" } });
+    const host = await rawHost(deck, "far");
+    const bystander = host.text("wait", { until: join(deck.root, "go") });
+    for (const bytes of [70_000, 5_000_000]) {
+      assert.match(
+        (await host.call("large", { bytes })).error.message,
+        /larger than the limit of 65536 bytes/,
+      );
+    }
+    assert.equal((await host.text("large", { bytes: 60_000 })).length, 60_000);
+    deck.folder("go");
+    assert.equal(await bystander, "done");
+  });
+}

@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
-import { assertHostConnects, hostFile } from "../e2e/hosts-support.mjs";
+import { assertHostConnects, hostFile } from "../support/hosts.mjs";
 import { Deck } from "../support/deck.mjs";
 
 const program = (name) => fileURLToPath(new URL(`node_modules/.bin/${name}`, import.meta.url));

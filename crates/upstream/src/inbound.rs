@@ -30,6 +30,25 @@ impl Peer {
         }
     }
 
+    /// Fails the one call or request that an oversized message belongs to.
+    pub(crate) fn refuse_oversized(self: &Arc<Self>, envelope: Option<Message>) {
+        let limit = self.options.max_message_bytes;
+        self.options
+            .observer
+            .notice(Notice::Dropped(format!("a message larger than the limit of {limit} bytes")));
+        match envelope {
+            Some(Message::Response(response)) => {
+                if let Some(id) = our_id(&response.id) {
+                    self.finish(id, Err(Fault::TooLarge(limit)));
+                }
+            }
+            Some(Message::Request(request)) => {
+                self.offer(Response::error(request.id, &RpcError::too_large("The request", limit)))
+            }
+            Some(Message::Notification(_)) | None => {}
+        }
+    }
+
     fn receive_response(&self, response: Response, via: Option<u64>) {
         match our_id(&response.id).or(via) {
             Some(id) => self.finish(id, Ok(response)),

@@ -2,10 +2,10 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcpdeck_protocol::{Frame, Message, Response, RpcError};
+use mcpdeck_protocol::Frame;
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::exchange::{Fault, Notice};
+use crate::exchange::Fault;
 use crate::lines::{LineReader, OutboxReader};
 use crate::link::Peer;
 
@@ -38,7 +38,7 @@ pub(crate) fn run(
             match lines.next().await {
                 Ok(Some(Frame::Line(line))) => reader.receive_text(line, None).await,
                 Ok(Some(Frame::Oversized(envelope))) => {
-                    refuse_oversized(&reader, envelope.map(|message| *message), limit)
+                    reader.refuse_oversized(envelope.map(|message| *message))
                 }
                 Err(error) if error.kind() == io::ErrorKind::TimedOut => break Fault::EndlessLine(limit),
                 Ok(None) | Err(_) => break Fault::Closed,
@@ -46,21 +46,4 @@ pub(crate) fn run(
         };
         reader.close(fault);
     });
-}
-
-fn refuse_oversized(peer: &Arc<Peer>, envelope: Option<Message>, limit: usize) {
-    peer.options
-        .observer
-        .notice(Notice::Dropped(format!("a message larger than the limit of {limit} bytes")));
-    match envelope {
-        Some(Message::Response(response)) => {
-            if let Some(id) = response.id.to() {
-                peer.finish(id, Err(Fault::TooLarge(limit)));
-            }
-        }
-        Some(Message::Request(request)) => {
-            peer.offer(Response::error(request.id, &RpcError::too_large("The request", limit)))
-        }
-        Some(Message::Notification(_)) | None => {}
-    }
 }

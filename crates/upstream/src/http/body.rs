@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
+use futures_util::{Stream, StreamExt};
 use reqwest::Response;
 use reqwest::header::CONTENT_TYPE;
 use sse_stream::{Sse, SseByteStream};
 
 use super::client::fault_of;
+use super::oversized::Shortener;
 use crate::exchange::Fault;
 
 /// Field names and the start of the next event come in the same chunks as the data.
@@ -56,10 +57,21 @@ pub(super) struct Events {
 }
 
 impl Events {
+    /// An oversized event ends the stream.
     pub fn new(response: Response, limit: usize) -> Self {
+        Self::of_chunks(response.bytes_stream(), limit)
+    }
+
+    /// An oversized event is replaced; see [`Shortener`].
+    pub fn shortening(response: Response, limit: usize) -> Self {
+        let mut shortener = Shortener::new(limit);
+        Self::of_chunks(response.bytes_stream().map(move |chunk| Ok(shortener.feed(&chunk?).into())), limit)
+    }
+
+    fn of_chunks(chunks: impl Stream<Item = reqwest::Result<Bytes>> + Send + 'static, limit: usize) -> Self {
         let unfinished = Arc::new(AtomicUsize::new(0));
         let counted = Arc::clone(&unfinished);
-        let chunks = response.bytes_stream().map(move |chunk| {
+        let chunks = chunks.map(move |chunk| {
             let chunk = chunk.map_err(fault_of)?;
             // Keep-alive comments end no event, and must not add up over a long day.
             let is_keep_alive = chunk.starts_with(b":") && chunk.ends_with(b"\n") && chunk.len() < 64;
@@ -97,10 +109,14 @@ impl Events {
     /// The next JSON-RPC text.
     pub async fn next_message(&mut self, resumption: &mut Resumption) -> Result<Option<Bytes>, Fault> {
         while let Some((kind, data)) = self.next(resumption).await? {
-            if matches!(kind.as_str(), "" | "message") {
+            if is_message(&kind) {
                 return Ok(Some(data));
             }
         }
         Ok(None)
     }
+}
+
+pub(super) fn is_message(event_type: &str) -> bool {
+    matches!(event_type, "" | "message")
 }

@@ -2,6 +2,7 @@
 
 mod body;
 mod client;
+mod oversized;
 mod streams;
 
 use std::collections::HashMap;

@@ -4,13 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use mcpdeck_protocol::Message;
 use reqwest::header::{ACCEPT, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, Response, StatusCode};
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
 use super::Http;
-use super::body::{Events, Resumption, is_event_stream};
+use super::body::{Events, Resumption, is_event_stream, is_message};
+use super::oversized::OVERSIZED;
 use crate::exchange::{Fault, Notice};
 use crate::link::Peer;
 
@@ -105,7 +107,7 @@ impl Http {
         let mut resumption = Resumption::default();
         let opening = async {
             let response = self.get(&resumption).await.ok().filter(is_event_stream)?;
-            let mut events = Events::new(response, peer.options.max_message_bytes);
+            let mut events = Events::shortening(response, peer.options.max_message_bytes);
             let (_, address) =
                 events.next(&mut resumption).await.ok()?.filter(|(kind, _)| kind == "endpoint")?;
             let url = self.target.url.join(String::from_utf8_lossy(&address).trim()).ok()?;
@@ -119,8 +121,12 @@ impl Http {
         peer.spawn(async move {
             // The session lasts as long as this stream.
             let fault = loop {
-                match events.next_message(&mut resumption).await {
-                    Ok(Some(text)) => listener.receive_text(text, None).await,
+                match events.next(&mut resumption).await {
+                    Ok(Some((kind, text))) if is_message(&kind) => listener.receive_text(text, None).await,
+                    Ok(Some((kind, envelope))) if kind == OVERSIZED => {
+                        listener.refuse_oversized(Message::parse(&envelope).ok())
+                    }
+                    Ok(Some(_)) => {}
                     Ok(None) => break Fault::Interrupted("its event stream ended".to_owned()),
                     Err(fault) => break fault,
                 }

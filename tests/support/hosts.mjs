@@ -7,7 +7,7 @@ import { dirname, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
-import { eventually } from "../support/wait.mjs";
+import { eventually } from "./wait.mjs";
 
 /** Writes a file, given by its path from the user's home. */
 export function hostFile(deck, name, contents) {
