@@ -173,6 +173,10 @@ fn switch_of(shape: &EntryShape, enabled: bool) -> Option<(&'static str, Value)>
 fn text(value: &Value, key: &str) -> Result<String, String> {
     match value {
         Value::String(text) => Ok(text.clone()),
+        // Parsed, `1.10` is `1.1` and YAML's `007` is `7.0`, so the text is no longer known.
+        Value::Number(number) if number.is_f64() => {
+            Err(format!("its `{key}` holds a number whose spelling would be lost; put it in quotes"))
+        }
         Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
         _ => Err(format!("its `{key}` holds something other than text")),
     }

@@ -179,3 +179,13 @@ fn a_credential_in_a_comment_does_not_hide_that_another_was_missed() {
     let shown = format!("{:?}{:?}{}", user.run(&IMPORT), user.run(&SYNC), user.own_files());
     assert!(!shown.contains("canary"), "{shown}");
 }
+
+#[test]
+fn a_number_that_would_change_its_spelling_keeps_its_server_direct() {
+    for number in ["1.10", "007"] {
+        let text = format!("extensions:\n  a:\n    type: stdio\n    cmd: x\n    args: [{number}]\n");
+        let mut user = User::new("goose", &text);
+        let plan = serde_json::json!(user.run(&IMPORT)).to_string();
+        assert!(plan.contains("put it in quotes") && !user.paths.config_file().exists(), "{plan}");
+    }
+}
