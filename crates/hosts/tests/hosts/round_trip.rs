@@ -45,7 +45,12 @@ fn real_files_come_back_exactly_however_they_were_saved() {
     let Ok(samples) =
         fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/host-samples"))
     else {
-        return eprintln!("skipped: there is no ../shared/host-samples");
+        // Not through `eprintln!`, which the test runner would hide.
+        return std::io::Write::write_all(
+            &mut std::io::stderr(),
+            b"skipped: there is no ../shared/host-samples\n",
+        )
+        .unwrap();
     };
     for path in samples.map(|sample| sample.unwrap().path()) {
         let stem = path.file_stem().unwrap().to_str().unwrap();
