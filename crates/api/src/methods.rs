@@ -109,6 +109,18 @@ methods! {
     } -> Series;
     "warnings" GetWarnings { pub server: Option<String> } -> Warnings;
 
+    /// Audits the server itself, not through the bridge, and keeps the report. With `call`, read-only tools run.
+    /// Closing the connection ends the audit.
+    "audit.run" RunAudit {
+        pub name: String,
+        pub call: bool,
+        /// The absolute path of an audit file.
+        pub file: Option<PathBuf>,
+        /// The absolute path of a snapshot to compare with, in place of the last audit.
+        pub baseline: Option<PathBuf>,
+    } -> AuditReport;
+    "audit.last" GetLastAudit { pub name: String } -> LastAudit;
+
     /// Stores the value and restarts the servers that use it. No method gives a value back.
     "secret.set" SetSecret { pub key: String, pub value: String } -> ();
     "secret.list" ListSecrets {} -> Secrets;

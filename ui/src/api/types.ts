@@ -24,6 +24,8 @@ export interface Methods {
   "metrics.tools": { params: GetMetrics; result: Metrics };
   "metrics.series": { params: GetSeries; result: Series };
   "warnings": { params: GetWarnings; result: Warnings };
+  "audit.run": { params: RunAudit; result: AuditReport };
+  "audit.last": { params: GetLastAudit; result: LastAudit };
   "secret.set": { params: SetSecret; result: null };
   "secret.list": { params: ListSecrets; result: Secrets };
   "secret.remove": { params: RemoveSecret; result: null };
@@ -45,24 +47,104 @@ export type AddServer = { name: string, definition: ServerDefinition, };
  */
 export type ApiError = { code: ErrorCode, message: string, hint: string | null, };
 
+export type AuditReport = { 
+/**
+ * The managed server's name, or else the command line or URL.
+ */
+server: string, at: number, 
+/**
+ * From the server's first answer to the end of the audit.
+ */
+duration_ms: number, 
+/**
+ * None if it never answered. A server that speaks both eras is `modern`.
+ */
+era: Era | null, revision: string | null, transport: AuditTransport, 
+/**
+ * Whether tools were allowed to run.
+ */
+calls_allowed: boolean, 
+/**
+ * What cut the audit short: a failed start, a crash, a request with no answer, a list with no end.
+ */
+problems: Array<string>, 
+/**
+ * All checks, in the checklist's order.
+ */
+checks: Array<CheckResult>, 
+/**
+ * For a legacy server, what revision 2026-07-28 asks of it.
+ */
+migration: Array<MigrationStep>, tokens: TokenCost | null, 
+/**
+ * When the baseline was taken. For a managed server that is its last audit, unless one is given.
+ */
+baseline_at: number | null, 
+/**
+ * How the definitions differ from the baseline.
+ */
+changes: Array<DefinitionChange>, 
+/**
+ * None if the lists could not be read whole.
+ */
+snapshot: Snapshot | null, };
+
+export type AuditTransport = "stdio" | "http" | "http-sse";
+
 export type BundledServer = { name: string, description: string, definition: ServerDefinition, };
 
 export type BundledServers = { servers: Array<BundledServer>, };
 
 export type CallTool = { name: string, tool: string, arguments: Record<string, unknown>, };
 
-export type Change = "status" | "metrics" | "warnings" | "secrets" | "hosts";
+export type Change = "status" | "metrics" | "warnings" | "secrets" | "hosts" | "audits";
 
 /**
  * With `expect`, it is refused unless the plan still has that digest.
  */
 export type ChangeHosts = { scope: HostScope, action: HostAction, consent: boolean, dry_run: boolean, expect: string | null, };
 
+export type ChangeKind = "added" | "removed" | "renamed" | "narrowed" | "described" | "changed";
+
 export type Check = { id: string, status: CheckStatus, message: string, 
 /**
  * How to mend it.
  */
 hint: string | null, };
+
+export type CheckResult = { id: string, status: CheckStatus, 
+/**
+ * The status in the managed server's last audit.
+ */
+previous: CheckStatus | null, 
+/**
+ * A heading of the checklist, such as "Transport".
+ */
+area: string, level: Level, 
+/**
+ * When the check holds, in one sentence. Backticks mark code.
+ */
+title: string, 
+/**
+ * Faults first. For `not-observed` it says what would let the audit see.
+ */
+evidence: Array<Evidence>, 
+/**
+ * With `fail` and `warn`, how to mend it.
+ */
+fix: string | null, 
+/**
+ * The specification's page.
+ */
+spec: string, 
+/**
+ * What cannot be seen from outside, while the author has not answered it.
+ */
+question: string | null, 
+/**
+ * The author's reason for accepting a `fail` or `warn`, which then does not count for the exit status.
+ */
+waiver: string | null, };
 
 export type CheckStatus = "ok" | "skipped" | "warning" | "failed";
 
@@ -75,6 +157,16 @@ export type ConfigError = { file: string, line: number | null,
 cause: string, };
 
 export type DaemonInfo = { pid: number, version: string, config_file: string, logs_dir: string, };
+
+export type DefinitionChange = { kind: ChangeKind, 
+/**
+ * The tool or prompt, or `instructions`.
+ */
+subject: string, message: string, 
+/**
+ * Whether a call that worked before can fail now.
+ */
+breaking: boolean, before: string | null, after: string | null, };
 
 export type Door = "stdio" | "http";
 
@@ -89,6 +181,20 @@ export type Era = "legacy" | "modern";
 export type EraSetting = "auto" | "legacy" | "modern";
 
 export type ErrorCode = "invalid" | "not-found" | "unreachable" | "failed";
+
+export type Evidence = { message: string, 
+/**
+ * The level of the clause that this breaks. None if it breaks none.
+ */
+broken: Level | null, 
+/**
+ * The tool, prompt or resource.
+ */
+subject: string | null, 
+/**
+ * Redacted and cut short.
+ */
+request: string | null, answer: string | null, };
 
 export type Failure = { cause: string, hint: string | null, exit_code: number | null, signal: number | null, 
 /**
@@ -138,6 +244,8 @@ export type GetEndpoint = { name: string, rotate: boolean, };
  * The entry that makes a host run `mcpdeck connect`.
  */
 export type GetHostEntry = { name: string, };
+
+export type GetLastAudit = { name: string, };
 
 export type GetMetrics = { server: string | null, window_ms: number, };
 
@@ -246,6 +354,13 @@ host: string | null, started_at: number, };
 
 export type Isolation = "per-connection" | "shared";
 
+export type LastAudit = { report: AuditReport | null, };
+
+/**
+ * The weakest first.
+ */
+export type Level = "practice" | "should" | "must";
+
 export type ListBundled = Record<symbol, never>;
 
 /**
@@ -281,6 +396,12 @@ export type LoginEnded = { error: ApiError | null, };
 export type LoginState = "needed" | "active" | "needs-more-scopes";
 
 export type Metrics = { tools: Array<ToolMetrics>, };
+
+export type MigrationStep = { 
+/**
+ * The checks that the step opens.
+ */
+checks: Array<string>, step: string, };
 
 export type OAuthGrant = "authorization-code" | "client-credentials" | "enterprise";
 
@@ -325,6 +446,20 @@ export type RemoveSecret = { key: string, };
 export type RemoveServer = { name: string, };
 
 export type RestartServer = { name: string, };
+
+/**
+ * Audits the server itself, not through the bridge, and keeps the report. With `call`, read-only tools run.
+ * Closing the connection ends the audit.
+ */
+export type RunAudit = { name: string, call: boolean, 
+/**
+ * The absolute path of an audit file.
+ */
+file: string | null, 
+/**
+ * The absolute path of a snapshot to compare with, in place of the last audit.
+ */
+baseline: string | null, };
 
 /**
  * `version` is the caller's own.
@@ -409,6 +544,15 @@ login: LoginState | null, tool_count: number | null, warning_count: number, log_
 export type SetSecret = { key: string, value: string, };
 
 /**
+ * A server's definitions at one time.
+ */
+export type Snapshot = { at: number, 
+/**
+ * The version that the server gave.
+ */
+version: string | null, instructions: string | null, tools: Array<Record<string, unknown>>, prompts: Array<Record<string, unknown>>, };
+
+/**
  * Keeps the main instance up. Answers once it runs, or with the reason why it does not.
  */
 export type StartServer = { name: string, };
@@ -439,6 +583,23 @@ export type StopDaemon = Record<symbol, never>;
  */
 export type StopServer = { name: string, };
 
+/**
+ * What a model is given of a server on every turn.
+ */
+export type TokenCost = { 
+/**
+ * Other models' tokenizers give other counts.
+ */
+tokenizer: string, 
+/**
+ * The tools and the instructions together.
+ */
+total: number, instructions: number, 
+/**
+ * In the server's order.
+ */
+tools: Array<ToolTokens>, };
+
 export type ToolMetrics = { server: string, tool: string, calls: number, 
 /**
  * Results with `isError`.
@@ -460,6 +621,8 @@ disconnects: number, p50_ms: number, p95_ms: number, p99_ms: number,
  * Of all answers together.
  */
 output_bytes: number, clients: Record<string, number>, };
+
+export type ToolTokens = { name: string, tokens: number, };
 
 export type Transport = "stdio" | "local-http" | "remote";
 

@@ -1,11 +1,17 @@
 //! What the daemon reports. Times are milliseconds since the Unix epoch.
 
 mod access;
+mod audit;
 mod hosts;
 mod metrics;
 mod status;
+mod support;
+mod tokens;
 
 pub use access::*;
+pub use audit::*;
 pub use hosts::*;
 pub use metrics::*;
 pub use status::*;
+pub use support::*;
+pub use tokens::*;

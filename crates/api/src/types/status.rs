@@ -109,6 +109,7 @@ pub enum Change {
     Warnings,
     Secrets,
     Hosts,
+    Audits,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

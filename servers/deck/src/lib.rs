@@ -1,0 +1,1 @@
+//! Read-only tools through which an agent asks mcpdeck why a server fails.

@@ -1,0 +1,1 @@
+//! What the bundled servers share: stdio, localhost HTTP and OAuth.
