@@ -108,6 +108,8 @@ methods! {
         pub points: usize,
     } -> Series;
     "warnings" GetWarnings { pub server: Option<String> } -> Warnings;
+    /// The hosts that were seen, and what each server can drop.
+    "support" GetSupport { pub server: Option<String> } -> Support;
 
     /// Audits the server itself, not through the bridge, and keeps the report. With `call`, read-only tools run.
     /// Closing the connection ends the audit.

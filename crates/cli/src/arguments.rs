@@ -78,6 +78,11 @@ pub enum Command {
         #[arg(value_name = "JSON", default_value = "{}")]
         arguments: String,
     },
+    /// Show the hosts that were seen, and whether a server can drop the legacy era, roots or sampling
+    Support {
+        /// Only this server
+        name: Option<String>,
+    },
     /// Show calls, latency and errors for each tool
     Metrics {
         /// Only this server

@@ -88,5 +88,6 @@ impl Gateway {
                 .map(|server| server.end_instances("was stopped, because the mcpdeck daemon is stopping")),
         )
         .await;
+        self.services.hosts_seen.save();
     }
 }

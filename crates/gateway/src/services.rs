@@ -4,7 +4,7 @@ use mcpdeck_config::{Limits, Paths};
 use mcpdeck_secrets::{Keychain, Redactor};
 use mcpdeck_supervisor::environment::{self, Environment};
 use mcpdeck_supervisor::{LogLimits, Logs};
-use mcpdeck_telemetry::{OpenError, Retention, Store, WarningBook};
+use mcpdeck_telemetry::{HostBook, OpenError, Retention, Store, WarningBook};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -16,6 +16,7 @@ pub struct Services {
     pub redactor: Arc<Redactor>,
     pub logs: Logs,
     pub store: Arc<Store>,
+    pub(crate) hosts_seen: Arc<HostBook>,
     pub warnings: WarningBook,
     /// Cancelled when the daemon stops.
     pub(crate) closing: CancellationToken,
@@ -41,6 +42,7 @@ impl Services {
             keychain: Keychain::new(paths.namespace(), Arc::clone(&redactor), mcpdeck_supervisor::own_binary),
             logs: Logs::new(paths.logs_dir(), log_limits(&limits), Arc::clone(&redactor)),
             warnings: WarningBook::load(Arc::clone(&store)).await,
+            hosts_seen: HostBook::load(Arc::clone(&store)).await,
             closing: CancellationToken::new(),
             woke: watch::Sender::new(()),
             status: watch::Sender::new(()),

@@ -4,13 +4,16 @@
 //! keep up, records are dropped and the loss is reported.
 
 mod calls;
+mod hosts;
 mod memory;
 mod metrics;
 mod schema;
 mod store;
+pub mod support;
 mod warnings;
 
 pub use calls::{CallOutcome, CallRecord, Retention};
+pub use hosts::{Contact, HostBook};
 pub use memory::{Remembered, Shelf};
 pub use metrics::CallFilter;
 pub use schema::OpenError;

@@ -13,6 +13,8 @@ pub enum Shelf {
     Summaries,
     /// By server and warning id.
     Warnings,
+    /// By server: the hosts that it has met.
+    Hosts,
     /// By server: `stop` holds it down.
     Stopped,
     /// The keys that have a value in the keychain, which cannot be listed on every platform.
@@ -30,6 +32,7 @@ impl Shelf {
             Self::Catalogs => "catalogs",
             Self::Summaries => "summaries",
             Self::Warnings => "warnings",
+            Self::Hosts => "hosts",
             Self::Stopped => "stopped",
             Self::SecretKeys => "secret-keys",
             Self::HttpPort => "http-port",

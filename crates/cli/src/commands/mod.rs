@@ -8,6 +8,7 @@ mod login;
 mod metrics;
 mod secret;
 mod status;
+mod support;
 mod tools;
 mod warnings;
 
@@ -66,6 +67,7 @@ pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiE
         }
         Command::Tools(Name { name }) => tools::list(&context, name)?,
         Command::Call { name, tool, arguments } => return tools::call(&context, name, tool, arguments),
+        Command::Support { name } => support::run(&context, name)?,
         Command::Metrics { name, since } => metrics::run(&context, name, since)?,
         Command::Warnings { name } => warnings::run(&context, name)?,
         Command::Login(arguments) => login::run(&context, arguments)?,

@@ -7,6 +7,7 @@ mod reports;
 mod secrets;
 mod servers;
 mod streams;
+mod support;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -155,6 +156,7 @@ async fn dispatch(
             ListBundled,
             GetMetrics,
             GetSeries,
+            GetSupport,
             GetWarnings,
             SetSecret,
             ListSecrets,

@@ -1,10 +1,19 @@
 //! Status, metrics and warnings.
 
+use std::sync::Arc;
+
 use mcpdeck_api::*;
+use mcpdeck_gateway::Server;
 use mcpdeck_telemetry::CallFilter;
 
 use super::Answer;
 use crate::daemon::Daemon;
+
+impl Daemon {
+    pub(super) fn one_or_all(&self, name: Option<&str>) -> Result<Vec<Arc<Server>>, ApiError> {
+        name.map_or_else(|| Ok(self.gateway.servers()), |name| Ok(vec![self.server(name)?]))
+    }
+}
 
 impl Answer for GetDaemon {
     async fn answer(self, daemon: &Daemon) -> Result<DaemonInfo, ApiError> {
@@ -56,10 +65,7 @@ impl Answer for GetSeries {
 
 impl Answer for GetWarnings {
     async fn answer(self, daemon: &Daemon) -> Result<Warnings, ApiError> {
-        let servers = match &self.server {
-            Some(name) => vec![daemon.server(name)?],
-            None => daemon.gateway.servers(),
-        };
+        let servers = daemon.one_or_all(self.server.as_deref())?;
         Ok(Warnings {
             warnings: servers
                 .iter()

@@ -23,6 +23,7 @@ pub(crate) struct Recording {
 
 impl Recording {
     pub fn begin(server: &Arc<Server>, request: &Request, origin: &Arc<Origin>) -> Self {
+        server.note_request_of(&origin.caller, request.method());
         let name = |text: &str| server.services().excerpt(text, MAX_NAME_BYTES);
         let [traceparent, ..] = meta::TRACE_CONTEXT.map(|key| request.params.meta().get(key));
         let record = CallRecord {
@@ -70,7 +71,7 @@ impl Recording {
         };
         if let Some(result) = response.as_result().filter(|result| input::is_required(result)) {
             self.record.input_required = true;
-            self.server.note_input_required(result);
+            self.server.note_input_required(result, &self.origin.caller);
         }
     }
 

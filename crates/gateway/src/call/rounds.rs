@@ -26,7 +26,7 @@ pub(super) async fn until_complete(
         let Some(result) = response.as_result().filter(|result| input::is_required(result)) else {
             return Ok(response);
         };
-        server.note_input_required(result);
+        server.note_input_required(result, &origin.caller);
         let answers = match ask_host(result, origin).await {
             Ok(answers) => answers,
             Err(error) => return Ok(Response::error(request.id, &error)),

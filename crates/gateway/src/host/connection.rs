@@ -273,6 +273,7 @@ impl Connection {
             let refusal = RpcError::method_not_found(input.request.method());
             return input.refuse(&refusal);
         }
+        self.route.server.note_question_to(&caller, input.request.method());
         let (asker, answer) = oneshot::channel();
         let id = {
             let mut state = self.state.lock();

@@ -169,6 +169,9 @@ impl OpenCall {
     }
 
     fn park(self, route: &Route, request: &Request) -> Result<Response, RpcError> {
+        for (_, question) in &self.questions {
+            route.server.note_question_to(&self.origin.caller, question.request.method());
+        }
         let questions = self.questions.iter().map(|(key, question)| (key.as_str(), &question.request));
         let mut result = input::required_result(questions);
         if let Some(instance) = route.running(&self.origin.caller) {

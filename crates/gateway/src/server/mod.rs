@@ -5,6 +5,7 @@ mod catalog;
 mod cataloguing;
 mod credentials;
 mod failure;
+mod hosts_seen;
 mod instance;
 mod launch;
 mod local_http;
@@ -170,6 +171,7 @@ impl Server {
         }
         self.order_all(Order::End("was removed"));
         self.memory.forget_all();
+        self.services.hosts_seen.forget(&self.name);
         self.services.warnings.withdraw(&self.name, None);
     }
 

@@ -2,7 +2,7 @@
 
 use mcpdeck_config::ServerDefinition;
 use mcpdeck_config::placeholder::Part;
-use mcpdeck_protocol::{Body, deprecation, input};
+use mcpdeck_protocol::{Body, Caller, deprecation, input};
 use mcpdeck_secrets::names_a_credential;
 use mcpdeck_telemetry::Concern;
 
@@ -35,8 +35,9 @@ impl Server {
         }
     }
 
-    pub(crate) fn note_input_required(&self, result: &Body) {
+    pub(crate) fn note_input_required(&self, result: &Body, caller: &Caller) {
         for (_, request) in input::requests_in(result) {
+            self.note_question_to(caller, request.method());
             self.note_sent(request.method(), request.params.string("includeContext"));
         }
     }
