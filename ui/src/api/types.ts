@@ -24,6 +24,7 @@ export interface Methods {
   "metrics.tools": { params: GetMetrics; result: Metrics };
   "metrics.series": { params: GetSeries; result: Series };
   "warnings": { params: GetWarnings; result: Warnings };
+  "support": { params: GetSupport; result: Support };
   "audit.run": { params: RunAudit; result: AuditReport };
   "audit.last": { params: GetLastAudit; result: LastAudit };
   "secret.set": { params: SetSecret; result: null };
@@ -41,6 +42,12 @@ export interface Streams {
 }
 
 export type AddServer = { name: string, definition: ServerDefinition, };
+
+export type AffectedHost = { name: string, version: string | null, last_seen: number, 
+/**
+ * Why it would break, or why not.
+ */
+note: string, };
 
 /**
  * What failed, on what, and what to do next.
@@ -97,6 +104,8 @@ export type BundledServers = { servers: Array<BundledServer>, };
 
 export type CallTool = { name: string, tool: string, arguments: Record<string, unknown>, };
 
+export type CanDrop = "yes" | "no" | "unknown";
+
 export type Change = "status" | "metrics" | "warnings" | "secrets" | "hosts" | "audits";
 
 /**
@@ -106,7 +115,7 @@ export type ChangeHosts = { scope: HostScope, action: HostAction, consent: boole
 
 export type ChangeKind = "added" | "removed" | "renamed" | "narrowed" | "described" | "changed";
 
-export type Check = { id: string, status: CheckStatus, message: string, 
+export type Check = { id: string, status: CheckupStatus, message: string, 
 /**
  * How to mend it.
  */
@@ -146,9 +155,11 @@ question: string | null,
  */
 waiver: string | null, };
 
-export type CheckStatus = "ok" | "skipped" | "warning" | "failed";
+export type CheckStatus = "pass" | "fail" | "warn" | "not-applicable" | "not-observed" | "manual";
 
 export type Checkup = { checks: Array<Check>, };
+
+export type CheckupStatus = "ok" | "skipped" | "warning" | "failed";
 
 export type ConfigError = { file: string, line: number | null, 
 /**
@@ -169,6 +180,15 @@ subject: string, message: string,
 breaking: boolean, before: string | null, after: string | null, };
 
 export type Door = "stdio" | "http";
+
+/**
+ * Whether a server can do without a feature yet.
+ */
+export type DropAnswer = { feature: Feature, can_drop: CanDrop, reason: string, would_break: Array<AffectedHost>, 
+/**
+ * Hosts that have or had the feature, and do not stand in the way.
+ */
+others: Array<AffectedHost>, };
 
 export type Endpoint = { url: string, headers: Record<string, string>, };
 
@@ -201,6 +221,8 @@ export type Failure = { cause: string, hint: string | null, exit_code: number | 
  * The process's last lines, redacted.
  */
 stderr: Array<string>, at: number, };
+
+export type Feature = "legacy-era" | "roots" | "sampling";
 
 export type FileDiff = { 
 /**
@@ -255,6 +277,11 @@ export type GetMetrics = { server: string | null, window_ms: number, };
 export type GetSeries = { server: string | null, tool: string | null, window_ms: number, points: number, };
 
 export type GetStatus = Record<symbol, never>;
+
+/**
+ * The hosts that were seen, and what each server can drop.
+ */
+export type GetSupport = { server: string | null, };
 
 export type GetWarnings = { server: string | null, };
 
@@ -325,6 +352,11 @@ connected: boolean, last_seen: number | null,
  * What to do, if its file was written after its last call.
  */
 restart: string | null, door: Door, supports_http: boolean, files: Array<HostFileStatus>, warnings: Array<string>, };
+
+/**
+ * One version of one host, over all servers of the report.
+ */
+export type HostVersion = { name: string, version: string | null, revisions: Array<string>, capabilities: Array<string>, extensions: Array<string>, servers: Array<string>, first_seen: number, last_seen: number, };
 
 export type Hosts = { hosts: Array<HostStatus>, 
 /**
@@ -538,6 +570,12 @@ retry_at: number | null,
  */
 login: LoginState | null, tool_count: number | null, warning_count: number, log_file: string, };
 
+export type ServerSupport = { server: string, 
+/**
+ * One for each [`Feature`].
+ */
+answers: Array<DropAnswer>, };
+
 /**
  * Stores the value and restarts the servers that use it. No method gives a value back.
  */
@@ -582,6 +620,12 @@ export type StopDaemon = Record<symbol, never>;
  * Ends all instances and holds the server down until it is started.
  */
 export type StopServer = { name: string, };
+
+export type Support = { 
+/**
+ * By name, and then the one that was used last first.
+ */
+hosts: Array<HostVersion>, servers: Array<ServerSupport>, };
 
 /**
  * What a model is given of a server on every turn.

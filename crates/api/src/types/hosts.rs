@@ -188,7 +188,7 @@ pub struct Checkup {
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct Check {
     pub id: String,
-    pub status: CheckStatus,
+    pub status: CheckupStatus,
     pub message: String,
     /// How to mend it.
     pub hint: Option<String>,
@@ -196,7 +196,7 @@ pub struct Check {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
-pub enum CheckStatus {
+pub enum CheckupStatus {
     Ok,
     Skipped,
     Warning,
@@ -212,4 +212,4 @@ macro_rules! display_as_serialized {
         }
     )*};
 }
-display_as_serialized!(ImportOutcome, EntryState, CheckStatus);
+display_as_serialized!(ImportOutcome, EntryState, CheckupStatus);

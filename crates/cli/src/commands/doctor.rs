@@ -9,7 +9,7 @@ pub fn run(context: &Context) -> Result<ExitCode, ApiError> {
         RunDoctor { scope: hosts::scope(None, None), version: env!("CARGO_PKG_VERSION").to_owned() };
     let checkup = context.client.call(&request)?;
     context.output.report(&checkup, |checkup| checkup.checks.iter().map(line).collect());
-    let has_failed = checkup.checks.iter().any(|check| check.status == CheckStatus::Failed);
+    let has_failed = checkup.checks.iter().any(|check| check.status == CheckupStatus::Failed);
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 

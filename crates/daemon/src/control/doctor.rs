@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcpdeck_api::CheckStatus::{Failed, Ok as Passed, Skipped, Warning};
+use mcpdeck_api::CheckupStatus::{Failed, Ok as Passed, Skipped, Warning};
 use mcpdeck_api::*;
 use mcpdeck_gateway::{HostContext, Server};
 use mcpdeck_protocol::code;
@@ -42,7 +42,7 @@ impl Answer for RunDoctor {
     }
 }
 
-fn check(id: impl ToString, status: CheckStatus, message: impl ToString, hint: Option<String>) -> Check {
+fn check(id: impl ToString, status: CheckupStatus, message: impl ToString, hint: Option<String>) -> Check {
     Check { id: id.to_string(), status, message: message.to_string(), hint }
 }
 
