@@ -28,7 +28,10 @@ test("each version of a host is listed with what it declared, and outlasts the d
   const deck = new Deck(t);
   deck.configure({ one: deck.mock({ era: "modern" }), two: deck.mock() });
   const began = Date.now();
-  const old = await visit(deck, "one", "editor", "1.0", { version: "2025-06-18", capabilities: { roots: {} } });
+  const old = await visit(deck, "one", "editor", "1.0", {
+    version: "2025-06-18",
+    capabilities: { roots: {} },
+  });
   await visit(deck, "two", "editor", "1.0", { version: "2025-06-18", door: "http" });
   const capabilities = { elicitation: {}, extensions: { [APPS]: {} } };
   await visit(deck, "one", "editor", "2.0", { era: "modern", door: "http", capabilities });
@@ -47,7 +50,10 @@ test("each version of a host is listed with what it declared, and outlasts the d
   assert.equal((await deck.json("support", "two")).hosts.length, 1);
   const { stdout } = await deck.run(["support", "one"]);
   assert.match(stdout, /editor +1\.0 +2025-06-18 +roots +- +one +\d{4}-/);
-  assert.match(stdout, /legacy-era +no +.*bridge.*directly.*\n +would break: editor 1\.0, .*last seen \d{4}-/);
+  assert.match(
+    stdout,
+    /legacy-era +no +.*bridge.*directly.*\n +would break: editor 1\.0, .*last seen \d{4}-/,
+  );
 
   await deck.json("daemon", "stop");
   assert.deepEqual((await deck.json("support")).hosts, hosts);

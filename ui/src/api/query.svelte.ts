@@ -11,7 +11,7 @@ export interface Query<T> {
 }
 
 export interface Refresh {
-  on?: Change;
+  on?: Change | Change[];
   /** For answers that change as time passes. */
   everyMs?: number;
   /** The least time between two requests. */
@@ -22,7 +22,7 @@ export interface Refresh {
 export function query<M extends Method>(
   method: M,
   params: () => Params<M>,
-  { on, everyMs, pauseMs = 50 }: Refresh = {},
+  { on = [], everyMs, pauseMs = 50 }: Refresh = {},
 ): Query<Result<M>> {
   let value = $state.raw<Result<M>>();
   let error = $state.raw<ApiError | null>(null);
@@ -43,7 +43,7 @@ export function query<M extends Method>(
       }
     });
     refresh();
-    if (on) daemon.onChange(on, refresh, signal);
+    for (const change of [on].flat()) daemon.onChange(change, refresh, signal);
     const timer = everyMs ? setInterval(refresh, everyMs) : undefined;
     return () => {
       lifetime.abort();

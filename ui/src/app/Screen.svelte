@@ -9,6 +9,7 @@
   import MissingServer from "../screens/server/MissingServer.svelte";
   import ServerScreen from "../screens/server/ServerScreen.svelte";
   import ServersScreen from "../screens/servers/ServersScreen.svelte";
+  import SupportScreen from "../screens/support/SupportScreen.svelte";
   import WarningsScreen from "../screens/warnings/WarningsScreen.svelte";
   import { currentRoute } from "./router";
   import { isReview } from "./routes";
@@ -40,6 +41,8 @@
   <MetricsScreen />
 {:else if route.screen === "warnings"}
   <WarningsScreen />
+{:else if route.screen === "support"}
+  <SupportScreen />
 {:else if route.screen === "secrets"}
   <SecretsScreen />
 {:else}

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Snippet } from "svelte";
 
-  let { tone, children }: { tone?: "warning" | "danger"; children: Snippet } = $props();
+  let { tone, children }: { tone?: "success" | "warning" | "danger"; children: Snippet } = $props();
 </script>
 
 <span class={tone}>{@render children()}</span>
@@ -21,6 +21,9 @@
     font-size: 11px;
     font-weight: 500;
     white-space: nowrap;
+  }
+  .success {
+    --tone: var(--success);
   }
   .warning {
     --tone: var(--warning);

@@ -14,6 +14,7 @@
   import Tabs from "../../components/Tabs.svelte";
   import LogView from "../log/LogView.svelte";
   import MetricsView from "../metrics/MetricsView.svelte";
+  import SupportView from "../support/SupportView.svelte";
   import WarningList from "../warnings/WarningList.svelte";
   import Overview from "./Overview.svelte";
 
@@ -24,6 +25,7 @@
     metrics: "Metrics",
     log: "Log",
     warnings: "Warnings",
+    support: "Support",
   };
 
   const name = $derived(server.name);
@@ -61,6 +63,8 @@
     <LogView {name} file={server.log_file} />
   {:else if tab === "warnings"}
     <WarningList server={name} />
+  {:else if tab === "support"}
+    <SupportView server={name} />
   {:else}
     <Overview {server} />
   {/if}

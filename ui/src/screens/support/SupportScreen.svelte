@@ -1,0 +1,6 @@
+<script lang="ts">
+  import Page from "../../components/Page.svelte";
+  import SupportView from "./SupportView.svelte";
+</script>
+
+<Page title="Support"><SupportView server={null} /></Page>
