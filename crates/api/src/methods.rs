@@ -110,6 +110,9 @@ methods! {
     "warnings" GetWarnings { pub server: Option<String> } -> Warnings;
     /// The hosts that were seen, and what each server can drop.
     "support" GetSupport { pub server: Option<String> } -> Support;
+    /// With `start`, a server that has not listed its tools yet is started for it.
+    "tokens.servers" GetServerTokens { pub server: Option<String>, pub start: bool } -> TokensByServer;
+    "tokens.hosts" GetHostTokens { pub scope: HostScope } -> TokensByHost;
 
     /// Audits the server itself, not through the bridge, and keeps the report. With `call`, read-only tools run.
     /// Closing the connection ends the audit.

@@ -83,6 +83,11 @@ pub enum Command {
         /// Only this server
         name: Option<String>,
     },
+    /// Show what tool definitions cost on each turn, for each tool, server and host
+    Tokens {
+        /// Only this server, with each of its tools; it is started if it has never run
+        name: Option<String>,
+    },
     /// Show calls, latency and errors for each tool
     Metrics {
         /// Only this server

@@ -5,6 +5,7 @@ mod commands;
 mod output;
 mod prompt;
 mod shim;
+mod token_helper;
 
 use std::process::ExitCode;
 
@@ -20,6 +21,7 @@ fn main() -> ExitCode {
         #[cfg(unix)]
         Some(mcpdeck_supervisor::KEEPER_SUBCOMMAND) => return mcpdeck_supervisor::run_keeper(),
         Some(mcpdeck_secrets::HELPER_SUBCOMMAND) => return mcpdeck_secrets::run_helper(),
+        Some(mcpdeck_api::TOKEN_HELPER_SUBCOMMAND) => return token_helper::run(),
         _ => {}
     }
     let Arguments { json, yes, command } = Arguments::parse();

@@ -22,6 +22,8 @@ pub struct Services {
     pub(crate) closing: CancellationToken,
     /// Sent when the machine has slept, or the daemon was paused.
     pub(crate) woke: watch::Sender<()>,
+    /// Held while a helper process counts, so that only one vocabulary is in memory.
+    pub(crate) counting_tokens: tokio::sync::Mutex<()>,
     status: watch::Sender<()>,
     limits: Mutex<Limits>,
     /// The variables that the daemon was started with.
@@ -45,6 +47,7 @@ impl Services {
             hosts_seen: HostBook::load(Arc::clone(&store)).await,
             closing: CancellationToken::new(),
             woke: watch::Sender::new(()),
+            counting_tokens: Default::default(),
             status: watch::Sender::new(()),
             limits: Mutex::new(limits),
             login: Mutex::new(Arc::new(login)),

@@ -46,7 +46,7 @@ impl Host {
         self.description.title.as_deref().unwrap_or(&self.name)
     }
 
-    pub(crate) fn is_client(&self, client: &str) -> bool {
+    pub fn is_client(&self, client: &str) -> bool {
         self.clients.iter().any(|start| client.to_lowercase().starts_with(&start.to_lowercase()))
     }
 

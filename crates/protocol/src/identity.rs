@@ -46,6 +46,10 @@ impl Identity {
         self.info.as_ref()
     }
 
+    pub fn instructions(&self) -> Option<String> {
+        self.result.at(&["instructions"])?.to()
+    }
+
     pub fn declares(&self, capability: &[&str]) -> bool {
         self.capabilities
             .at(capability)

@@ -9,6 +9,8 @@ pub enum Shelf {
     Eras,
     /// By server, launch and capabilities: its handshake and lists.
     Catalogs,
+    /// By server and the digest of its definitions: what they cost.
+    Tokens,
     /// By server: what its status shows before it has run again.
     Summaries,
     /// By server and warning id.
@@ -30,6 +32,7 @@ impl Shelf {
         match self {
             Self::Eras => "eras",
             Self::Catalogs => "catalogs",
+            Self::Tokens => "tokens",
             Self::Summaries => "summaries",
             Self::Warnings => "warnings",
             Self::Hosts => "hosts",

@@ -25,6 +25,8 @@ export interface Methods {
   "metrics.series": { params: GetSeries; result: Series };
   "warnings": { params: GetWarnings; result: Warnings };
   "support": { params: GetSupport; result: Support };
+  "tokens.servers": { params: GetServerTokens; result: TokensByServer };
+  "tokens.hosts": { params: GetHostTokens; result: TokensByHost };
   "audit.run": { params: RunAudit; result: AuditReport };
   "audit.last": { params: GetLastAudit; result: LastAudit };
   "secret.set": { params: SetSecret; result: null };
@@ -267,6 +269,8 @@ export type GetEndpoint = { name: string, rotate: boolean, };
  */
 export type GetHostEntry = { name: string, };
 
+export type GetHostTokens = { scope: HostScope, };
+
 export type GetLastAudit = { name: string, };
 
 export type GetMetrics = { server: string | null, window_ms: number, };
@@ -275,6 +279,11 @@ export type GetMetrics = { server: string | null, window_ms: number, };
  * Tool calls of the last `window_ms`, cut into `points` equal steps (at most 1,000).
  */
 export type GetSeries = { server: string | null, tool: string | null, window_ms: number, points: number, };
+
+/**
+ * With `start`, a server that has not listed its tools yet is started for it.
+ */
+export type GetServerTokens = { server: string | null, start: boolean, };
 
 export type GetStatus = Record<symbol, never>;
 
@@ -352,6 +361,23 @@ connected: boolean, last_seen: number | null,
  * What to do, if its file was written after its last call.
  */
 restart: string | null, door: Door, supports_http: boolean, files: Array<HostFileStatus>, warnings: Array<string>, };
+
+/**
+ * What one host is given on every turn.
+ */
+export type HostTokens = { 
+/**
+ * As in `hosts list`, or else as the host names itself.
+ */
+host: string, title: string, 
+/**
+ * Its config files have no entry of mcpdeck, so these are the servers that it used in the last week.
+ */
+from_traffic: boolean, tokenizer: string, 
+/**
+ * Of the counted servers that it gets in every project.
+ */
+total: number, servers: Array<TokenShare>, };
 
 /**
  * One version of one host, over all servers of the report.
@@ -568,13 +594,23 @@ retry_at: number | null,
 /**
  * None until a remote server has asked for OAuth.
  */
-login: LoginState | null, tool_count: number | null, warning_count: number, log_file: string, };
+login: LoginState | null, tool_count: number | null, 
+/**
+ * What its definitions cost on every turn. None until they have been counted.
+ */
+tokens: TokenTotal | null, warning_count: number, log_file: string, };
 
 export type ServerSupport = { server: string, 
 /**
  * One for each [`Feature`].
  */
 answers: Array<DropAnswer>, };
+
+export type ServerTokens = { server: string, 
+/**
+ * None until the server has listed its tools.
+ */
+cost: TokenCost | null, };
 
 /**
  * Stores the value and restarts the servers that use it. No method gives a value back.
@@ -643,6 +679,25 @@ total: number, instructions: number,
  * In the server's order.
  */
 tools: Array<ToolTokens>, };
+
+export type TokenShare = { server: string, 
+/**
+ * None until the server has listed its tools.
+ */
+tokens: number | null, 
+/**
+ * The only project in which the host gets it.
+ */
+project: string | null, };
+
+/**
+ * A [`TokenCost`] without its parts.
+ */
+export type TokenTotal = { tokenizer: string, total: number, };
+
+export type TokensByHost = { hosts: Array<HostTokens>, };
+
+export type TokensByServer = { servers: Array<ServerTokens>, };
 
 export type ToolMetrics = { server: string, tool: string, calls: number, 
 /**

@@ -6,6 +6,8 @@ use mcpdeck_protocol::Era;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::TokenTotal;
+
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct DaemonInfo {
     pub pid: u32,
@@ -45,6 +47,8 @@ pub struct ServerStatus {
     /// None until a remote server has asked for OAuth.
     pub login: Option<LoginState>,
     pub tool_count: Option<usize>,
+    /// What its definitions cost on every turn. None until they have been counted.
+    pub tokens: Option<TokenTotal>,
     pub warning_count: usize,
     pub log_file: PathBuf,
 }

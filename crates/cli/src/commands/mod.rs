@@ -9,6 +9,7 @@ mod metrics;
 mod secret;
 mod status;
 mod support;
+mod tokens;
 mod tools;
 mod warnings;
 
@@ -68,6 +69,7 @@ pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiE
         Command::Tools(Name { name }) => tools::list(&context, name)?,
         Command::Call { name, tool, arguments } => return tools::call(&context, name, tool, arguments),
         Command::Support { name } => support::run(&context, name)?,
+        Command::Tokens { name } => tokens::run(&context, name)?,
         Command::Metrics { name, since } => metrics::run(&context, name, since)?,
         Command::Warnings { name } => warnings::run(&context, name)?,
         Command::Login(arguments) => login::run(&context, arguments)?,

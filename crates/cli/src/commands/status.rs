@@ -10,9 +10,11 @@ pub fn run(context: &Context) -> Result<(), ApiError> {
             return "No servers yet. Try `mcpdeck add notes --bundled`, or see `mcpdeck add --help`."
                 .to_owned();
         }
-        let header = ["NAME", "STATE", "ERA", "PIDS", "HOSTS", "TOOLS", "WARNINGS", "RUNS"];
+        let header = ["NAME", "STATE", "ERA", "PIDS", "HOSTS", "TOOLS", "TOKENS", "WARNINGS", "RUNS"];
         let failures: String = status.servers.iter().filter_map(failure_of).collect();
-        table(header, status.servers.iter().map(row)) + &failures
+        let counted = status.servers.iter().find_map(|server| server.tokens.as_ref());
+        let legend = counted.map(|tokens| format!("\n\nTokens are for each turn, by {}.", tokens.tokenizer));
+        table(header, status.servers.iter().map(row)) + &legend.unwrap_or_default() + &failures
     });
     if let Some(error) = &status.config_error {
         remark("warning", &format!("{error}\nThe last good config stays in force."));
@@ -30,7 +32,7 @@ pub fn after_order(context: &Context, order: &impl Method<Output = ServerStatus>
     Ok(())
 }
 
-fn row(server: &ServerStatus) -> [String; 8] {
+fn row(server: &ServerStatus) -> [String; 9] {
     let cells = [
         server.name.clone(),
         server.state.to_string(),
@@ -38,6 +40,7 @@ fn row(server: &ServerStatus) -> [String; 8] {
         pids_of(server),
         server.hosts.join(", "),
         server.tool_count.map(|count| count.to_string()).unwrap_or_default(),
+        server.tokens.as_ref().map(|tokens| tokens.total.to_string()).unwrap_or_default(),
         server.warning_count.to_string(),
         server.target.clone(),
     ];

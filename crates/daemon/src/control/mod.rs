@@ -8,6 +8,7 @@ mod secrets;
 mod servers;
 mod streams;
 mod support;
+mod tokens;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -157,6 +158,8 @@ async fn dispatch(
             GetMetrics,
             GetSeries,
             GetSupport,
+            GetServerTokens,
+            GetHostTokens,
             GetWarnings,
             SetSecret,
             ListSecrets,

@@ -51,7 +51,7 @@ impl Server {
     }
 
     /// Stores what an instance offers, and tells the hosts if they were told something else.
-    pub(super) async fn keep_catalog(&self, slot: &Slot, instance: &Instance, catalog: Catalog) {
+    pub(super) async fn keep_catalog(self: &Arc<Self>, slot: &Slot, instance: &Instance, catalog: Catalog) {
         let keys = CatalogKeys::new(&instance.launch_key, &slot.opener);
         let (old, catalog) = (keys.find(self).await, Arc::new(catalog));
         *instance.catalog.lock() = Some(Arc::clone(&catalog));
@@ -66,6 +66,7 @@ impl Server {
         self.update_summary(|summary| {
             summary.tool_count = Some(catalog.tools().map_or(0, |tools| tools.len()))
         });
+        self.count_soon(&catalog);
         let Some(old) = old else { return };
         if old.identity.era() == catalog.identity.era() && old.identity.info() != catalog.identity.info() {
             // A new version may speak a new era.

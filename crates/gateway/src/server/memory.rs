@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use mcpdeck_api::TokenCost;
 use mcpdeck_protocol::Era;
 use mcpdeck_telemetry::Shelf;
 use mcpdeck_upstream::Eras;
@@ -11,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::Catalog;
+use super::tokens::Counted;
 use crate::services::Services;
 
 const CATALOGS_AT_HAND: usize = 16;
@@ -22,6 +24,7 @@ pub(super) struct Summary {
     pub fingerprint: String,
     pub era: Option<Era>,
     pub tool_count: Option<usize>,
+    pub tokens: Option<Counted>,
 }
 
 pub(super) struct Memory {
@@ -92,6 +95,14 @@ impl Memory {
         self.services.store.forget(Shelf::Catalogs, &self.server, Some(key));
     }
 
+    pub async fn token_cost(&self, key: &str) -> Option<TokenCost> {
+        self.recall(Shelf::Tokens, key).await
+    }
+
+    pub fn keep_token_cost(&self, key: &str, cost: &TokenCost) {
+        self.keep(Shelf::Tokens, key, cost);
+    }
+
     /// Forgets what the server was seen to be, since it may now be another.
     pub fn forget_launches(&self) {
         self.catalogs.lock().clear();
@@ -102,7 +113,7 @@ impl Memory {
 
     pub fn forget_all(&self) {
         self.forget_launches();
-        for shelf in [Shelf::Summaries, Shelf::Stopped] {
+        for shelf in [Shelf::Summaries, Shelf::Tokens, Shelf::Stopped] {
             self.services.store.forget(shelf, &self.server, None);
         }
     }

@@ -17,6 +17,7 @@ mod seat;
 mod slot;
 mod status;
 mod supervise;
+mod tokens;
 mod upkeep;
 mod warnings;
 
@@ -34,6 +35,7 @@ use tokio::sync::broadcast;
 use tokio_util::task::TaskTracker;
 
 use self::authorization::Authorizers;
+use self::catalog::Catalog;
 pub(crate) use self::failure::{Failure, Kind};
 pub(crate) use self::instance::Instance;
 pub use self::launch::HostContext;
@@ -77,6 +79,8 @@ struct State {
     /// Until an instance has started again.
     failure: Option<Failure>,
     summary: Summary,
+    /// The newest catalog, while its tokens wait to be counted.
+    uncounted: Option<Arc<Catalog>>,
 }
 
 /// The hosts whom a list change concerns.
@@ -104,6 +108,7 @@ impl Server {
             seats: Vec::new(),
             failure: None,
             summary: memory.summary().await,
+            uncounted: None,
         };
         Arc::new(Self {
             name: name.to_owned(),
@@ -145,6 +150,7 @@ impl Server {
             let is_new_launch = state.summary.fingerprint != fingerprint;
             if is_new_launch {
                 state.summary = Summary { fingerprint, ..Summary::default() };
+                state.uncounted = None;
                 self.memory.keep_summary(&state.summary);
             }
             (std::mem::replace(&mut state.definition, Arc::new(definition.clone())), is_new_launch)
@@ -167,7 +173,7 @@ impl Server {
         {
             let mut state = self.state.lock();
             (state.is_removed, state.is_held, state.was_started) = (true, false, false);
-            state.summary = Summary::default();
+            (state.summary, state.uncounted) = (Summary::default(), None);
         }
         self.order_all(Order::End("was removed"));
         self.memory.forget_all();

@@ -48,6 +48,7 @@ impl Server {
             retry_at: state.slots.iter().filter_map(retry_at).min(),
             login: self.authorizers.state(),
             tool_count: state.summary.tool_count,
+            tokens: state.summary.tokens.as_ref().map(|counted| counted.total.clone()),
             warning_count: self.services.warnings.of(&self.name).len(),
             log_file: self.log.path().to_owned(),
         }

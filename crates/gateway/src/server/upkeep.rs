@@ -31,7 +31,7 @@ const CHECK_DEADLINE: Duration = Duration::from_secs(10);
 const CHECKS: u32 = 3;
 
 /// Ends only if the server turns out to be dead.
-pub(super) async fn run(server: &Server, slot: &Slot, instance: &Instance) -> Failure {
+pub(super) async fn run(server: &Arc<Server>, slot: &Slot, instance: &Instance) -> Failure {
     let listening = CancellationToken::new();
     let chores = async {
         tokio::join!(listen_for_list_changes(server, slot, instance, &listening), async {
@@ -46,7 +46,7 @@ pub(super) async fn run(server: &Server, slot: &Slot, instance: &Instance) -> Fa
     }
 }
 
-async fn keep_catalog(server: &Server, slot: &Slot, instance: &Instance) {
+async fn keep_catalog(server: &Arc<Server>, slot: &Slot, instance: &Instance) {
     let read = || async {
         if let Some(catalog) = Catalog::read(&instance.upstream).await {
             server.keep_catalog(slot, instance, catalog).await;

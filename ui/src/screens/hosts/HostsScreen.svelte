@@ -13,6 +13,7 @@
   import SelectField from "../../components/SelectField.svelte";
   import TextField from "../../components/TextField.svelte";
   import { invalid } from "../../api/errors";
+  import HostTokens from "../tokens/HostTokens.svelte";
   import HostCard from "./HostCard.svelte";
   import HostGrid from "./HostGrid.svelte";
 
@@ -44,6 +45,7 @@
     {#snippet children({ hosts, choices })}
       {const found = $derived(hosts.filter(({ installed }) => installed))}
       {#if found.length === 0}
+        <HostTokens />
         <EmptyState
           icon={AppWindow}
           title="No hosts found"
@@ -54,6 +56,7 @@
           {#if choices.length > 0}
             <Section title="Who gets which server"><HostGrid hosts={found} {choices} /></Section>
           {/if}
+          <HostTokens />
           <Section title="Installed hosts">
             {#each found as host (host.name)}<HostCard {host} />{/each}
           </Section>

@@ -2,6 +2,7 @@
   import type { ServerStatus } from "../../api/types";
   import Section from "../../components/Section.svelte";
   import LogView from "../log/LogView.svelte";
+  import ServerTokens from "../tokens/ServerTokens.svelte";
   import Details from "./Details.svelte";
   import FailureNotice from "./FailureNotice.svelte";
   import HostEntry from "./HostEntry.svelte";
@@ -27,7 +28,10 @@
     <Section title="Details"><Details {server} /></Section>
     <Section title="Instances"><Instances {server} /></Section>
   </div>
-  <HostEntry name={server.name} />
+  <div class="stack">
+    <HostEntry name={server.name} />
+    <Section title="Token cost"><ServerTokens server={server.name} /></Section>
+  </div>
 </div>
 
 <style>

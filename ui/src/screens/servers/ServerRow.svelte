@@ -5,7 +5,7 @@
   import Prose from "../../components/Prose.svelte";
   import ServerControls from "../../components/ServerControls.svelte";
   import StateLabel from "../../components/StateLabel.svelte";
-  import { plural } from "../../lib/format";
+  import { count, plural } from "../../lib/format";
   import { isFailing, TRANSPORT_LABELS } from "../../lib/server-labels";
 
   let { server }: { server: ServerStatus } = $props();
@@ -30,7 +30,8 @@
   <td><StateLabel state={server.state} /></td>
   <td class="kind muted">{TRANSPORT_LABELS[server.transport]}{server.era ? ` · ${server.era}` : ""}</td>
   <td class="numeric muted">{server.tool_count ?? "–"}</td>
-  <td class="numeric muted">{server.hosts.length}</td>
+  <td class="numeric muted">{server.tokens ? count(server.tokens.total) : "–"}</td>
+  <td class="hosts numeric muted">{server.hosts.length}</td>
   <td><div class="row controls"><ServerControls {server} compact /></div></td>
 </tr>
 

@@ -9,6 +9,8 @@
   import Welcome from "./Welcome.svelte";
 
   let { servers }: { servers: ServerStatus[] } = $props();
+
+  const tokenizer = $derived(servers.find(({ tokens }) => tokens)?.tokens?.tokenizer);
 </script>
 
 <Page title="Servers">
@@ -28,7 +30,8 @@
             <th class="state">State</th>
             <th class="kind">Kind</th>
             <th class="figure numeric">Tools</th>
-            <th class="figure numeric">Hosts</th>
+            <th class="tokens numeric">Tokens</th>
+            <th class="hosts figure numeric">Hosts</th>
             <th class="controls"><span class="visually-hidden">Controls</span></th>
           </tr>
         </thead>
@@ -39,6 +42,10 @@
         </tbody>
       </table>
     </div>
+    {#if tokenizer}
+      <p class="legend muted small">
+        Tokens are what a server's definitions cost on each turn, by {tokenizer}.
+      </p>{/if}
   {/if}
 </Page>
 
@@ -55,12 +62,18 @@
   .figure {
     width: 60px;
   }
+  .tokens {
+    width: 76px;
+  }
+  .legend {
+    margin-top: calc(var(--space-2) - var(--space-5));
+  }
   .controls {
     width: 116px;
   }
 
   @media (max-width: 900px) {
-    table :global(.kind) {
+    table :global(:is(.kind, .hosts)) {
       display: none;
     }
   }
