@@ -37,8 +37,6 @@ test("the button opens the login page in the browser, and another logs out", asy
   await page.shows("Logged in, for all hosts");
   assert.equal(await deck.call("far", "echo", { text: "in" }), "in");
 
-  // The page shifts when it learns of the start, and a click during the shift would miss.
-  await page.shows(/State Running .* Tools \d+/);
   await page.press("Log out");
   await page.shows("The server needs a login");
   await deck.fails(1, "call", "far", "echo");

@@ -1,4 +1,4 @@
-/* global document */
+/* global document, window */
 
 import assert from "node:assert/strict";
 
@@ -11,9 +11,18 @@ export class Page {
     this.session = session;
   }
 
-  /** Clicks a button, link, checkbox or choice. */
+  /** Clicks a button, link, checkbox, choice or row. If the page shifts under the click, it is made again. */
   press(name, within = "main") {
-    return passes(async () => this.session.click(await this.#find("button, a, label", name, within)));
+    return passes(async () => {
+      const element = await this.#find("button, a, label, summary", name, within);
+      await this.session.run(guardClick, element);
+      try {
+        await this.session.click(element);
+        assert.ok(await this.session.run(() => window.clickGuard.hasHit), `the click missed "${name}"`);
+      } finally {
+        await this.session.run(() => window.clickGuard.end());
+      }
+    });
   }
 
   /** Follows a link of the sidebar. */
@@ -96,7 +105,28 @@ export class Page {
   }
 }
 
-// These two run in the page.
+// These run in the page.
+
+/** Swallows a click that lands on anything else, so that a miss has no effect and can be repeated. */
+function guardClick(element) {
+  const guarding = new AbortController();
+  const options = { capture: true, signal: guarding.signal };
+  const hasHit = new Promise((resolve) => {
+    const judge = (event) => {
+      if (element.contains(event.target)) {
+        guarding.abort();
+        return resolve(true);
+      }
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    };
+    window.addEventListener("click", judge, options);
+    // A click follows the release in the same task, or not at all.
+    for (const release of ["pointerup", "mouseup"])
+      window.addEventListener(release, () => setTimeout(resolve, 0, false), options);
+  });
+  window.clickGuard = { hasHit, end: () => guarding.abort() };
+}
 
 function findByName(selector, name, within) {
   const scope = document.querySelector("dialog[open]") ?? document.querySelector(within);
