@@ -188,7 +188,7 @@ export type Door = "stdio" | "http";
  */
 export type DropAnswer = { feature: Feature, can_drop: CanDrop, reason: string, would_break: Array<AffectedHost>, 
 /**
- * Hosts that have or had the feature, and do not stand in the way.
+ * Hosts that have or had the feature, and are not known to break.
  */
 others: Array<AffectedHost>, };
 

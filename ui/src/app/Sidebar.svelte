@@ -25,7 +25,7 @@
     { screen: "hosts", label: "Hosts", icon: AppWindow, count: 0 },
     { screen: "metrics", label: "Metrics", icon: ChartColumn, count: 0 },
     { screen: "warnings", label: "Warnings", icon: TriangleAlert, count: warningCount },
-    { screen: "support", label: "Support", icon: Grid, count: 0 },
+    { screen: "support", label: "Support matrix", icon: Grid, count: 0 },
     { screen: "secrets", label: "Secrets", icon: KeyRound, count: 0 },
   ] as const);
 

@@ -69,7 +69,7 @@ pub struct DropAnswer {
     pub can_drop: CanDrop,
     pub reason: String,
     pub would_break: Vec<AffectedHost>,
-    /// Hosts that have or had the feature, and do not stand in the way.
+    /// Hosts that have or had the feature, and are not known to break.
     pub others: Vec<AffectedHost>,
 }
 

@@ -35,12 +35,16 @@ fn row(host: &HostVersion) -> [String; 7] {
 fn describe(answer: &DropAnswer) -> String {
     let breaking = answer.would_break.iter().map(|host| ("would break:", host));
     let heading = format!("\n  {:12}{:9}{}", answer.feature, answer.can_drop, answer.reason);
-    breaking.chain(answer.others.iter().map(|host| ("no obstacle:", host))).fold(
+    breaking.chain(answer.others.iter().map(|host| ("also seen:", host))).fold(
         heading,
         |text, (label, host)| {
             let version = host.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
-            let line =
-                format!("{label} {}{version}, {} (last seen {})", host.name, host.note, time(host.last_seen));
+            let line = format!(
+                "{label:13}{}{version}, {} (last seen {})",
+                host.name,
+                host.note,
+                time(host.last_seen)
+            );
             format!("{text}\n{:23}{}", "", line.replace('\n', " "))
         },
     )

@@ -27,11 +27,9 @@
   <div class="stack">
     <Section title="Details"><Details {server} /></Section>
     <Section title="Instances"><Instances {server} /></Section>
-  </div>
-  <div class="stack">
-    <HostEntry name={server.name} />
     <Section title="Token cost"><ServerTokens server={server.name} /></Section>
   </div>
+  <HostEntry name={server.name} />
 </div>
 
 <style>

@@ -29,7 +29,7 @@
       <div>
         <p>{reason}</p>
         {@render listed("Would break", would_break)}
-        {@render listed("No obstacle", others)}
+        {@render listed("Also seen", others)}
       </div>
     </article>
   {/each}

@@ -11,7 +11,7 @@
       <tr>
         <th>Host</th>
         <th>Revision</th>
-        <th>Capabilities and extensions</th>
+        <th>Declares</th>
         {#if showsServers}<th class="numeric">Servers</th>{/if}
         <th class="numeric first">First seen</th>
         <th class="numeric">Last seen</th>

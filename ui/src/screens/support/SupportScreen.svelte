@@ -3,4 +3,4 @@
   import SupportView from "./SupportView.svelte";
 </script>
 
-<Page title="Support"><SupportView server={null} /></Page>
+<Page title="Support matrix"><SupportView server={null} /></Page>
