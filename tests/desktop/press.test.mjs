@@ -11,9 +11,9 @@ test("a press reaches its target, and nothing else, when the page shifts under i
   await page.session.run(() => {
     window.visited = [];
     window.addEventListener("hashchange", () => window.visited.push(window.location.hash));
-    // By one link of the sidebar, as the pointer arrives.
+    // By one link of the sidebar, while the button is down.
     const shift = () => (document.querySelector("aside").style.marginTop = "29px");
-    window.addEventListener("mousemove", shift, { once: true });
+    window.addEventListener("mousedown", shift, { once: true });
   });
   await page.goTo("Metrics");
   await page.shows("Metrics", "h1");
