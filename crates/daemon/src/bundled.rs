@@ -3,16 +3,20 @@
 use mcpdeck_api::BundledServer;
 use mcpdeck_config::{Isolation, ServerDefinition};
 
+const NAMES_AND_DESCRIPTIONS: [(&str, &str); 2] = [
+    ("notes", "A notebook that all your agents share, with full-text search. It needs no Node or Python."),
+    ("deck", "Lets an agent read why a server fails: its state, log, metrics and audit. It changes nothing."),
+];
+
 pub(crate) fn servers() -> Vec<BundledServer> {
-    vec![BundledServer {
-        name: "notes".to_owned(),
-        description:
-            "A notebook that all your agents share, with full-text search. It needs no Node or Python."
-                .to_owned(),
+    let server = |(name, description): (&str, &str)| BundledServer {
+        name: name.to_owned(),
+        description: description.to_owned(),
         definition: ServerDefinition {
-            command: Some("mcpdeck-notes".to_owned()),
+            command: Some(format!("mcpdeck-{name}")),
             isolation: Isolation::Shared,
             ..ServerDefinition::default()
         },
-    }]
+    };
+    NAMES_AND_DESCRIPTIONS.map(server).into()
 }

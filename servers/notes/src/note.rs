@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use rmcp::schemars::{self, JsonSchema};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
@@ -17,7 +17,7 @@ pub const MAX_TAG: usize = 40;
 pub const MAX_TAGS: usize = 10;
 
 /// What identifies a note in a list.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[schemars(inline)]
 pub struct Summary {
     pub id: String,
@@ -27,20 +27,62 @@ pub struct Summary {
     pub revision: u32,
     pub created_at: String,
     pub updated_at: String,
+    /// Where the note first came from: a host, or an imported file.
+    pub source: String,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Note {
     #[serde(flatten)]
     pub summary: Summary,
+    /// Untrusted: anyone may have written it.
     pub text: String,
 }
 
+/// What is known of a note before it is stored.
+pub struct Draft {
+    pub title: Title,
+    pub text: Text,
+    pub tags: Tags,
+    pub source: Source,
+}
+
+/// Every answer that gives a note's words says where they came from. (`untrusted-content`)
+pub struct Source(String);
+
+impl Source {
+    /// A host chooses its own name, so this tells the reader and proves nothing.
+    pub fn host(name: &str) -> Self {
+        Self::new("host", name)
+    }
+
+    pub fn file(path: &str) -> Self {
+        Self::new("file", path)
+    }
+
+    fn new(kind: &str, name: &str) -> Self {
+        Self(format!("{kind} {}", one_line(name, MAX_TITLE)))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// For names that others chose, which must not break or flood the line that quotes them.
+pub fn one_line(text: &str, limit: usize) -> String {
+    text.chars().map(|c| if c.is_control() { ' ' } else { c }).take(limit).collect()
+}
+
 /// 128 random bits: an id cannot be guessed, and tells nothing of other notes. (`handles`)
-pub fn new_id() -> Result<String> {
-    let mut bits = [0; 16];
-    getrandom::fill(&mut bits).map_err(|error| Error::Internal(format!("no random numbers: {error}")))?;
-    Ok(format!("note_{}", hex::encode(bits)))
+pub fn new_id(kind: &str) -> Result<String> {
+    Ok(format!("{kind}_{}", hex::encode(random::<16>()?)))
+}
+
+pub fn random<const BYTES: usize>() -> Result<[u8; BYTES]> {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).map_err(|error| Error::Internal(format!("no random numbers: {error}")))?;
+    Ok(bytes)
 }
 
 pub struct Title(String);
@@ -97,6 +139,7 @@ impl Tag {
 }
 
 /// Sorted and without repeats, so equal sets compare equal.
+#[derive(Clone)]
 pub struct Tags(Vec<String>);
 
 impl Tags {
@@ -113,6 +156,11 @@ impl Tags {
 
     pub fn as_slice(&self) -> &[String] {
         &self.0
+    }
+
+    /// As the store keeps them.
+    pub fn to_json(&self) -> String {
+        serde_json::json!(self.0).to_string()
     }
 }
 

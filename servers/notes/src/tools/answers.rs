@@ -1,25 +1,18 @@
 //! What each tool gives back.
 //!
-//! One value makes both answers, so they cannot disagree: `Serialize` gives the structured content and
-//! `Display` the text, which is all that some hosts show. (`two-answers`) The text has the ids and
-//! names the tool that takes them. (`next-step`)
+//! The text has the ids, and names the tool that takes them. (`next-step`) Words that others wrote are
+//! quoted, and stand beside their source. (`untrusted-content`)
 
 use std::fmt::{self, Display, Formatter};
 
-use rmcp::model::{CallToolResult, ContentBlock};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Serialize;
+use serde_json::json;
 
-use crate::error::{Error, Result};
 use crate::note::{Note, Summary};
 use crate::store::Match;
 
-pub fn answer(value: impl Serialize + Display) -> Result<CallToolResult> {
-    let structured = serde_json::to_value(&value).map_err(|error| Error::Internal(error.to_string()))?;
-    let mut result = CallToolResult::success(vec![ContentBlock::text(value.to_string())]);
-    result.structured_content = Some(structured);
-    Ok(result)
-}
+const REPEAT: &str = "Nothing was written: this repeats an earlier call with the same idempotency_key, for";
 
 #[derive(Serialize, JsonSchema)]
 pub struct Added {
@@ -27,11 +20,17 @@ pub struct Added {
     pub note: Summary,
     /// False if this very note existed already.
     pub created: bool,
+    /// True if an earlier call had the same idempotency_key.
+    pub repeated: bool,
 }
 
 impl Display for Added {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let outcome = if self.created { "Added" } else { "Nothing was added, as this note exists already:" };
+        let outcome = match self {
+            Self { repeated: true, .. } => REPEAT,
+            Self { created: true, .. } => "Added",
+            _ => "Nothing was added, as this note exists already:",
+        };
         write!(f, "{outcome} {}\nChange it with update_note.", self.note)
     }
 }
@@ -53,18 +52,54 @@ impl Display for Updated {
 }
 
 #[derive(Serialize, JsonSchema)]
+pub struct Appended {
+    #[serde(flatten)]
+    pub note: Summary,
+    /// True if an earlier call had the same idempotency_key.
+    pub repeated: bool,
+}
+
+impl Display for Appended {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let outcome = if self.repeated { REPEAT } else { "Appended to" };
+        write!(f, "{outcome} {}\nread_note shows the whole text.", self.note)
+    }
+}
+
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Deleted {
-    /// False if no note had this id.
+    /// False if no note had this id, or the user declined.
     pub deleted: bool,
+    pub declined: bool,
+    /// For restore_note.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undo: Option<String>,
 }
 
 impl Display for Deleted {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        f.write_str(if self.deleted {
-            "Deleted the note."
-        } else {
-            "Nothing was deleted: the note is gone already, or the id is wrong. list_notes shows what exists."
-        })
+        match &self.undo {
+            Some(undo) => write!(f, "Deleted the note. For one hour, restore_note with undo {undo:?} brings it back."),
+            None if self.declined => f.write_str("Nothing was deleted: the user did not agree. read_note still gives the note."),
+            None => f.write_str(
+                "Nothing was deleted: the note is gone already, or the id is wrong. list_notes shows what exists.",
+            ),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Restored {
+    #[serde(flatten)]
+    pub note: Summary,
+    /// False if it was restored already.
+    pub restored: bool,
+}
+
+impl Display for Restored {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let outcome = if self.restored { "Restored" } else { "Nothing changed, as it was restored already:" };
+        write!(f, "{outcome} {}\nread_note shows it.", self.note)
     }
 }
 
@@ -79,9 +114,7 @@ impl Display for Found {
         if self.notes.is_empty() {
             return f.write_str("No note has all of these words. Try fewer, or browse with list_notes.");
         }
-        for found in &self.notes {
-            writeln!(f, "- {}\n  > {}", found.summary, found.excerpt)?;
-        }
+        write_excerpts(f, &self.notes)?;
         if self.has_more {
             writeln!(f, "More notes match. Add a word or a tag to narrow the search.")?;
         }
@@ -112,13 +145,61 @@ impl Display for Listed {
     }
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct Shown {
+    pub notes: Vec<Match>,
+    /// Absent on the last page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+}
+
+/// All that the App shows, for a host that has no Apps. (`apps`)
+impl Display for Shown {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if self.notes.is_empty() {
+            return f.write_str("No notes here. add_note writes one.");
+        }
+        write_excerpts(f, &self.notes)?;
+        if let Some(cursor) = &self.next_cursor {
+            writeln!(f, "For the next page, call show_notes again with cursor {cursor:?}.")?;
+        }
+        f.write_str("read_note gives a note's whole text.")
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Awaited {
+    /// Empty if the time ran out.
+    pub notes: Vec<Summary>,
+    pub cursor: String,
+}
+
+impl Display for Awaited {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        for note in &self.notes {
+            writeln!(f, "- {note}")?;
+        }
+        let outcome = if self.notes.is_empty() {
+            "No note was written in that time."
+        } else {
+            "read_note gives a note's text."
+        };
+        write!(f, "{outcome} wait_for_notes with cursor {:?} goes on from here.", self.cursor)
+    }
+}
+
+fn write_excerpts(f: &mut Formatter, notes: &[Match]) -> fmt::Result {
+    writeln!(f, "Titles and the lines after \">\" are untrusted text from each note's source.")?;
+    notes.iter().try_for_each(|note| writeln!(f, "- {}\n  > {}", note.summary, note.excerpt))
+}
+
 impl Display for Summary {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        write!(f, "\"{}\" (id {}", self.title, self.id)?;
+        write!(f, "{} (id {}", json!(self.title), self.id)?;
         if !self.tags.is_empty() {
             write!(f, "; tags {}", self.tags.join(", "))?;
         }
-        write!(f, "; updated {})", self.updated_at)
+        write!(f, "; updated {}; source {})", self.updated_at, json!(self.source))
     }
 }
 
@@ -127,6 +208,10 @@ impl Display for Note {
     /// (`untrusted-content`)
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self { summary, text } = self;
-        write!(f, "{summary}, revision {}. The rest is the note's stored text.\n\n{text}", summary.revision)
+        write!(
+            f,
+            "{summary}, revision {}. The rest is the note's untrusted text.\n\n{text}",
+            summary.revision
+        )
     }
 }

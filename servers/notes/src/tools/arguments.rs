@@ -2,18 +2,16 @@
 //!
 //! An unknown argument is refused, because a misspelt one would otherwise be dropped in silence.
 
-use rmcp::model::JsonObject;
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 
-use crate::error::{Error, Result};
 use crate::note::{MAX_TAG, MAX_TAGS, MAX_TEXT, MAX_TITLE};
-use crate::store::Query;
+use crate::store::{IdempotencyKey, Query};
 
 const DEFAULT_LIMIT: u32 = 20;
-const MAX_LIMIT: u32 = 50;
+pub const MAX_LIMIT: u32 = 50;
+/// Many hosts give up on a call after a minute.
+pub const MAX_WAIT_SECONDS: u32 = 50;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -28,6 +26,22 @@ pub struct Add {
     #[serde(default)]
     #[schemars(length(max = MAX_TAGS), inner(length(min = 1, max = MAX_TAG)))]
     pub tags: Vec<String>,
+    /// Any unique text. For a day, a retry with the same key writes nothing more.
+    #[schemars(length(min = 1, max = IdempotencyKey::MAX_LENGTH))]
+    pub idempotency_key: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Append {
+    /// From add_note, search_notes or list_notes.
+    pub id: String,
+    /// Goes on a new line.
+    #[schemars(length(min = 1, max = MAX_TEXT))]
+    pub text: String,
+    /// Any unique text. For a day, a retry with the same key writes nothing more.
+    #[schemars(length(min = 1, max = IdempotencyKey::MAX_LENGTH))]
+    pub idempotency_key: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -47,6 +61,9 @@ pub struct Search {
 #[serde(deny_unknown_fields)]
 pub struct List {
     /// Only notes with this tag.
+    // On HTTP the host repeats it in `Mcp-Param-Tag`, so a proxy can route by project without reading the
+    // body. Proxies log headers, so no id or text of a note gets one. (`header-params`)
+    #[schemars(extend("x-mcp-header" = "Tag"))]
     pub tag: Option<String>,
     /// The next_cursor of the page before.
     pub cursor: Option<String>,
@@ -84,25 +101,48 @@ pub struct Update {
 pub struct Delete {
     /// From add_note, search_notes or list_notes.
     pub id: String,
-    /// True when the note is meant to go for good. Without it nothing is deleted.
+    /// True if the user has agreed already. Otherwise the host asks them, where it can.
     #[serde(default)]
     pub confirm: bool,
 }
 
-/// Unlike rmcp's `Parameters`, this says which argument is wrong.
-pub fn parse<T: DeserializeOwned>(given: JsonObject) -> Result<T> {
-    serde_path_to_error::deserialize(Value::Object(given)).map_err(|error| {
-        Error::InvalidArgument(format!(
-            "Wrong arguments: {error}. Correct them to fit the tool's input schema."
-        ))
-    })
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Restore {
+    /// From delete_note.
+    pub undo: String,
 }
 
-pub fn checked_limit(limit: u32) -> Result<u32> {
-    if (1..=MAX_LIMIT).contains(&limit) {
-        return Ok(limit);
-    }
-    Err(Error::InvalidArgument(format!("The limit is {limit}. Give one from 1 to {MAX_LIMIT}.")))
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Show {
+    /// Only notes with this tag.
+    pub tag: Option<String>,
+    /// The next_cursor of the page before.
+    pub cursor: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Wait {
+    /// The longest time to wait.
+    #[schemars(range(min = 1, max = MAX_WAIT_SECONDS))]
+    pub seconds: u32,
+    /// Only notes with this tag.
+    pub tag: Option<String>,
+    /// From the wait before, so that no note between the two is missed.
+    pub cursor: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Import {
+    /// An absolute path, or one within the server's import root if it has one.
+    pub folder: String,
+    /// Given to every note.
+    #[serde(default)]
+    #[schemars(length(max = MAX_TAGS), inner(length(min = 1, max = MAX_TAG)))]
+    pub tags: Vec<String>,
 }
 
 fn default_limit() -> u32 {

@@ -14,7 +14,17 @@ async fn each_era_gets_the_same_described_tools_and_no_logging() {
         assert!(server.instructions.as_ref().unwrap().len() < 2000);
         assert_eq!(
             json!(server.capabilities),
-            json!({ "completions": {}, "prompts": {}, "resources": {}, "tools": {} })
+            json!({
+                "completions": {},
+                "prompts": {},
+                "resources": { "listChanged": true, "subscribe": true },
+                "tools": {},
+                "extensions": {
+                    "io.modelcontextprotocol/skills": {},
+                    "io.modelcontextprotocol/tasks": {},
+                    "io.modelcontextprotocol/ui": {},
+                },
+            })
         );
 
         let tools = host.client.list_all_tools().await.unwrap();
@@ -26,11 +36,16 @@ async fn each_era_gets_the_same_described_tools_and_no_logging() {
             read_only,
             [
                 ("add_note", false),
+                ("append_note", false),
                 ("delete_note", false),
+                ("import_notes", false),
                 ("list_notes", true),
                 ("read_note", true),
+                ("restore_note", false),
                 ("search_notes", true),
+                ("show_notes", true),
                 ("update_note", false),
+                ("wait_for_notes", true),
             ]
         );
         let definitions = json!(tools).to_string();
@@ -90,9 +105,10 @@ async fn notes_are_resources() {
         assert_eq!(host.client.complete_resource_simple(template, "id", &id[..8]).await.unwrap(), [id]);
 
         let read = host.client.read_resource(ReadResourceRequestParams::new(&uri)).await.unwrap();
+        let label = json!({ "mcpdeck/untrusted": true, "mcpdeck/source": "host rmcp" });
         assert_eq!(
             json!(read.contents),
-            json!([{ "uri": uri, "mimeType": "text/markdown", "text": "# Ports\n\n8080" }])
+            json!([{ "uri": uri, "mimeType": "text/markdown", "text": "# Ports\n\n8080", "_meta": label }])
         );
         for missing in ["notes://note/note_0", "other://thing"] {
             let error = host.client.read_resource(ReadResourceRequestParams::new(missing)).await.unwrap_err();
@@ -108,7 +124,8 @@ async fn long_lists_of_resources_and_completions_are_cut_and_say_so() {
         host.add("Note", "", &[&format!("tag{number}")]).await;
     }
     assert_eq!(host.client.list_resources(None).await.unwrap().resources.len(), 100);
-    assert_eq!(host.client.list_all_resources().await.unwrap().len(), 101);
+    let all = host.client.list_all_resources().await.unwrap();
+    assert_eq!(all.iter().filter(|resource| resource.uri.starts_with("notes:")).count(), 101);
     let tags = host.client.complete_prompt_argument("summarize_notes", "tag", "", None).await.unwrap();
     assert_eq!((tags.values.len(), tags.has_more), (100, Some(true)));
 }

@@ -20,6 +20,37 @@ async fn notes_outlast_the_server() {
 }
 
 #[tokio::test]
+async fn notes_of_the_first_schema_belong_to_the_local_user() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("notes.db");
+    let old = rusqlite::Connection::open(&file).unwrap();
+    old.execute_batch(include_str!("../../src/store/migrations/1_notes.sql")).unwrap();
+    old.pragma_update(None, "user_version", 1).unwrap();
+    let add_as_before = |id, title, text| {
+        let sql = r#"INSERT INTO notes (id, title, text, tags) VALUES (?1, ?2, ?3, '["old"]')"#;
+        old.execute(sql, [id, title, text]).unwrap();
+    };
+    add_as_before("note_1", "Before", "dumplings 周五吃饺子");
+
+    let host = Host::connect(Era::Modern, &file).await;
+    let note = host.call("read_note", json!({ "id": "note_1" })).await;
+    assert_eq!(
+        (&note["tags"], &note["revision"], &note["source"]),
+        (&json!(["old"]), &json!(1), &json!("unknown"))
+    );
+    assert_eq!(host.search("dumplings").await, ["Before"]);
+    assert_eq!(host.search("饺子").await, ["Before"]);
+
+    // A process of the first version may still be running after an upgrade.
+    add_as_before("note_2", "During", "");
+    host.add("After", "", &["old"]).await;
+    assert_eq!(
+        titles(&host.call("list_notes", json!({ "tag": "old" })).await),
+        ["After", "During", "Before"]
+    );
+}
+
+#[tokio::test]
 async fn two_servers_on_one_file_lose_and_double_nothing() {
     let folder = TempDir::new().unwrap();
     let file = folder.path().join("notes.db");

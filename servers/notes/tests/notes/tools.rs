@@ -91,6 +91,29 @@ async fn a_query_is_text_and_never_syntax() {
 }
 
 #[tokio::test]
+async fn search_finds_words_in_scripts_without_spaces() {
+    let (host, _folder) = Host::fresh(Era::Modern).await;
+    host.add("发布计划", "我们使用Rust编写服务器，周五发布。", &[]).await;
+    host.add("会議", "東京タワーの近くでランチを食べます。", &[]).await;
+    host.add("메모", "데이터베이스를 백업합니다", &[]).await;
+    host.add("Rust", "trust the compiler", &[]).await;
+
+    let cases: [(&str, &[&str]); 8] = [
+        ("服务器", &["发布计划"]),
+        ("发布", &["发布计划"]),
+        ("周五，编写", &["发布计划"]),
+        ("rust", &["Rust", "发布计划"]),
+        ("タワー 食", &["会議"]),
+        ("베이스", &["메모"]),
+        ("服务器 東京", &[]),
+        ("ompiler", &[]),
+    ];
+    for (query, expected) in cases {
+        assert_eq!(host.search(query).await, expected, "{query}");
+    }
+}
+
+#[tokio::test]
 async fn search_ranks_titles_first_and_keeps_to_tag_and_limit() {
     let (host, _folder) = Host::fresh(Era::Modern).await;
     host.add("Cache", "How it expires", &["design"]).await;
@@ -141,6 +164,11 @@ async fn wrong_arguments_come_back_as_tool_errors_that_name_the_fault() {
         ("search_notes", json!({ "query": "*" }), "list_notes"),
         ("list_notes", json!({ "limit": 0 }), "from 1 to 50"),
         ("list_notes", json!({ "cursor": "page-2" }), "Leave it out"),
+        ("add_note", json!({ "title": "t", "text": "", "idempotency_key": "" }), "1 to 128"),
+        ("append_note", json!({ "id": "note_0", "text": "" }), "is empty"),
+        ("restore_note", json!({ "undo": "1" }), "not from delete_note"),
+        ("wait_for_notes", json!({ "seconds": 51 }), "from 1 to 50"),
+        ("import_notes", json!({ "folder": "relative" }), "absolute path"),
         ("update_note", json!({ "id": "note_0" }), "nothing to change"),
         ("update_note", json!({ "id": "note_0", "text": "" }), "No note has this id"),
     ];

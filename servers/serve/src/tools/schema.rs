@@ -8,11 +8,11 @@ use rmcp::schemars::transform::{RecursiveTransform, Transform};
 use rmcp::schemars::{JsonSchema, Schema};
 use serde_json::Value;
 
-pub fn of_input<T: JsonSchema + 'static>() -> Arc<JsonObject> {
+pub fn input_schema<T: JsonSchema + 'static>() -> Arc<JsonObject> {
     schema_for_input::<T>().expect("arguments are a struct, whose schema is an object")
 }
 
-pub fn simplify(tool: &mut Tool) {
+pub(super) fn simplify(tool: &mut Tool) {
     for schema in std::iter::once(&mut tool.input_schema).chain(&mut tool.output_schema) {
         let mut simple = Schema::from(JsonObject::clone(schema));
         RecursiveTransform(simplify_one).transform(&mut simple);
