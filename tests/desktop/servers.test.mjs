@@ -59,6 +59,19 @@ test("the empty window adds the bundled notes server with one click", async (t) 
   await page.showsRow("Tools", { "Tool and clients": /^notes \/ add_note/, Calls: "1", isError: "0%" });
 });
 
+test("a bundled server is added with one click beside other servers", async (t) => {
+  const { page, deck } = await openApp(t, { talker });
+  for (const name of ["deck", "notes"]) {
+    await page.goTo("Servers");
+    await page.press("Add server");
+    await page.shows(`Add ${name}`);
+    if (name === "notes") assert.doesNotMatch(await page.text(), /Add deck/);
+    await page.press(`Add ${name}`);
+    await page.shows(name, "h1");
+  }
+  assert.match(await deck.call("deck", "list_servers"), /3 of 3 servers/);
+});
+
 test("a server is started, restarted, stopped and removed", async (t) => {
   const { page, deck } = await openApp(t, { talker });
   await page.press("Start talker");

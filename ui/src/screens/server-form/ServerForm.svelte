@@ -10,6 +10,7 @@
   import Segmented from "../../components/Segmented.svelte";
   import TextField from "../../components/TextField.svelte";
   import { TRANSPORT_LABELS } from "../../lib/server-labels";
+  import BundledOffers from "../servers/BundledOffers.svelte";
   import BehaviourFields from "./BehaviourFields.svelte";
   import CommandField from "./CommandField.svelte";
   import type { Draft } from "./draft";
@@ -43,6 +44,7 @@
 
 <form {onsubmit}>
   <div class="stack fields">
+    {#if isNew}<BundledOffers />{/if}
     <div class="row transport">
       <Segmented label="Transport" options={TRANSPORT_LABELS} bind:value={draft.transport} />
       <p class="muted small">{TRANSPORT_HINTS[draft.transport]}</p>
