@@ -46,7 +46,7 @@ test("wrong usage or input exits with 2 and says what to do", async (t) => {
     [["add", "x", "--url", "ftp://a"], /http:\/\/ or https:\/\//],
     [["add", "x", "--env", "NOVALUE", "--", "a"], /NAME=VALUE/],
     [["add", "x", "--", "a", "${HOME}"], /unknown placeholder.*\$\{env:NAME\}/],
-    [["add", "x", "--bundled"], /there is: notes/],
+    [["add", "x", "--bundled"], /there is: notes, deck/],
     [["add", " x", "--", "a"], /starts or ends with a space/],
     [["call", "x", "tool", "{text: 1}"], /not a JSON object[^]*write them like/],
     [["metrics", "--since", "soon"], /--since/],

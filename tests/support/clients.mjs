@@ -5,7 +5,7 @@ import * as modernStdio from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { ElicitRequestSchema, ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
 import { MCPDECK } from "./programs.mjs";
 
@@ -18,9 +18,12 @@ const SDKS = {
   modern: { ...modern, ...modernStdio },
 };
 
-const LEGACY_REQUESTS = { "roots/list": ListRootsRequestSchema };
+const LEGACY_REQUESTS = { "roots/list": ListRootsRequestSchema, "elicitation/create": ElicitRequestSchema };
 
-/** `handlers` answer the server's questions, by method. The modern client is pinned, so it cannot fall back. */
+/**
+ * `server` is a name in the deck or, to go past mcpdeck, a `{ command, args }` or `{ url, headers }`.
+ * `handlers` answer the server's questions, by method. The modern client is pinned, so it cannot fall back.
+ */
 export async function connectClient(deck, server, { era, door, capabilities = {}, handlers = {} }) {
   const sdk = SDKS[era];
   const negotiation = era === "modern" && { versionNegotiation: { mode: { pin: "2026-07-28" } } };
@@ -32,10 +35,17 @@ export async function connectClient(deck, server, { era, door, capabilities = {}
     client.setRequestHandler(era === "legacy" ? LEGACY_REQUESTS[method] : method, handler);
   }
   if (door === "stdio") {
-    const launch = { command: MCPDECK, args: ["connect", server], env: deck.env, cwd: deck.home };
+    const { command = MCPDECK, args = ["connect", server] } = server;
+    const launch = {
+      command,
+      args,
+      env: deck.env,
+      cwd: deck.home,
+      stderr: server.command ? "ignore" : "inherit",
+    };
     await client.connect(new sdk.StdioClientTransport(launch));
   } else {
-    const { url, headers } = await deck.json("url", server);
+    const { url, headers } = server.url ? server : await deck.json("url", server);
     await client.connect(new sdk.StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
   }
   deck.onClose(() => client.close());

@@ -4,8 +4,13 @@ import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 
+import { SigningKey, verifiedJwt } from "./jwt.mjs";
+
 const MAX_BODY_BYTES = 64 * 1024;
 const RESOURCE_METADATA = "/.well-known/oauth-protected-resource";
+const URN = "urn:ietf:params:oauth:";
+const JWT_BEARER = `${URN}grant-type:jwt-bearer`;
+const ID_JAG = "oauth-id-jag+jwt";
 
 class Refusal extends Error {}
 
@@ -16,6 +21,9 @@ class Refusal extends Error {}
  * clients: the secret of each client that was registered by hand, by its id; null for a public one.
  * lifetime: of an access token, in seconds.
  * isDown: answers everything with HTTP 503.
+ * signsTokens: access tokens are JWTs, which the published `key` verifies.
+ * identityProvider: the SigningKey whose ID-JAGs it takes.
+ * clientKeys: the SigningKey of each client that may use client credentials with private_key_jwt, by its id.
  */
 export async function startIssuer(options = {}) {
   const issuer = Object.assign(new Issuer(), options);
@@ -28,6 +36,10 @@ class Issuer {
   clients = {};
   lifetime = 3600;
   isDown = false;
+  signsTokens = false;
+  key = new SigningKey();
+  identityProvider;
+  clientKeys;
 
   url;
   counts = {
@@ -37,6 +49,8 @@ class Issuer {
     codeGrants: 0,
     refreshes: 0,
     clientGrants: 0,
+    assertionGrants: 0,
+    keyFetches: 0,
     revocations: 0,
     refusals: 0,
     challenges: 0,
@@ -79,6 +93,35 @@ class Issuer {
     return this.#accessTokens.size + this.#refreshTokens.size;
   }
 
+  /** Lets clients ask for tokens for a server that checks them by itself. */
+  serves(resource) {
+    this.#resources.add(resource);
+  }
+
+  /** A JWT access token, with no grant. `claims` and `header` replace the usual ones. */
+  mint({ subject = "alice", scopes = [], audience, clientId = "test", claims, header }) {
+    const now = Math.floor(Date.now() / 1000);
+    const usual = {
+      iss: this.url,
+      sub: subject,
+      aud: audience,
+      client_id: clientId,
+      scope: scopes.join(" "),
+    };
+    const times = { iat: now, exp: now + this.lifetime, jti: randomBytes(8).toString("hex") };
+    this.secrets.push(this.key.sign({ ...usual, ...times, ...claims }, { typ: "at+jwt", ...header }));
+    return this.secrets.at(-1);
+  }
+
+  /** What the identity provider gives a client for a user who has signed in there. */
+  idJag({ subject, clientId, resource, scopes }) {
+    const claims = { sub: subject, aud: this.url, client_id: clientId, resource, scope: scopes.join(" ") };
+    return this.identityProvider.sign(
+      { ...claims, exp: Math.floor(Date.now() / 1000) + 300 },
+      { typ: ID_JAG },
+    );
+  }
+
   /**
    * Gives `admit(request, response, needed = scopes)` for an MCP server at `path`, to be called for every
    * request. It returns the token's { clientId, resource, scopes }, or null if it has answered by itself,
@@ -117,6 +160,9 @@ class Issuer {
       switch (`${request.method} ${url.pathname}`) {
         case "GET /.well-known/oauth-authorization-server":
           return sendJson(response, 200, this.#metadata());
+        case "GET /jwks":
+          this.counts.keyFetches += 1;
+          return sendJson(response, 200, { keys: [this.key.jwk] });
         case "GET /authorize":
           return response.writeHead(302, { location: this.#authorize(url.searchParams) }).end();
         case "POST /register":
@@ -137,8 +183,14 @@ class Issuer {
 
   #metadata() {
     const isForMachines = this.mode === "client-credentials";
+    const grants = isForMachines ? ["client_credentials"] : ["authorization_code", "refresh_token"];
+    const methods = ["none", "client_secret_basic", "client_secret_post"];
+    if (this.identityProvider) grants.push(JWT_BEARER);
+    if (this.clientKeys && !isForMachines) grants.push("client_credentials");
+    if (this.clientKeys) methods.push("private_key_jwt");
     return {
       issuer: this.url,
+      jwks_uri: this.signsTokens ? `${this.url}/jwks` : undefined,
       authorization_endpoint: `${this.url}/authorize`,
       token_endpoint: `${this.url}/token`,
       revocation_endpoint: `${this.url}/revoke`,
@@ -146,9 +198,11 @@ class Issuer {
       client_id_metadata_document_supported: this.mode === "cimd",
       authorization_response_iss_parameter_supported: true,
       response_types_supported: ["code"],
-      grant_types_supported: isForMachines ? ["client_credentials"] : ["authorization_code", "refresh_token"],
+      grant_types_supported: grants,
+      authorization_grant_profiles_supported: this.identityProvider && [`${URN}grant-profile:id-jag`],
       code_challenge_methods_supported: ["S256"],
-      token_endpoint_auth_methods_supported: ["none", "client_secret_basic", "client_secret_post"],
+      token_endpoint_auth_methods_supported: methods,
+      token_endpoint_auth_signing_alg_values_supported: this.clientKeys && ["ES256"],
     };
   }
 
@@ -191,6 +245,13 @@ class Issuer {
   }
 
   #authenticate(request, form) {
+    if (form.get("client_assertion_type") === `${URN}client-assertion-type:jwt-bearer`) {
+      const signed = ([id, key]) =>
+        verifiedJwt(form.get("client_assertion"), key, this.url)?.claims.sub === id;
+      const [id] = Object.entries(this.clientKeys ?? {}).find(signed) ?? [];
+      demand(id, "invalid_client");
+      return id;
+    }
     const basic = request.headers.authorization?.match(/^Basic (.+)$/)?.[1];
     const decode = (text) => decodeURIComponent(text.replaceAll("+", " "));
     const [id, secret] = basic
@@ -218,16 +279,27 @@ class Issuer {
         const grant = take(this.#refreshTokens, form.get("refresh_token"));
         return this.#issueWithRefresh(checked(grant), "refreshes");
       }
-      case "client_credentials":
-        demand(this.mode === "client-credentials" && this.clients[clientId], "unauthorized_client");
-        return this.#issue(this.#requested(clientId, form), "clientGrants");
+      case "client_credentials": {
+        const hasSecret = this.mode === "client-credentials" && this.clients[clientId];
+        demand(hasSecret || this.clientKeys?.[clientId], "unauthorized_client");
+        return this.#issue({ ...this.#requested(clientId, form), subject: clientId }, "clientGrants");
+      }
+      case JWT_BEARER: {
+        demand(this.identityProvider, "unsupported_grant_type");
+        const { header, claims } = verifiedJwt(form.get("assertion"), this.identityProvider, this.url) ?? {};
+        demand(header?.typ === ID_JAG && claims.client_id === clientId, "invalid_grant");
+        const grant = this.#requested(clientId, new Map(Object.entries(claims)));
+        return this.#issue({ ...grant, subject: claims.sub }, "assertionGrants");
+      }
       default:
         throw new Refusal("unsupported_grant_type");
     }
   }
 
   #issue(grant, counter) {
-    const token = this.#newSecret("access");
+    const token = this.signsTokens
+      ? this.mint({ ...grant, audience: grant.resource })
+      : this.#newSecret("access");
     this.#accessTokens.set(token, { grant, expiresAt: Date.now() + this.lifetime * 1000 });
     this.counts[counter] += 1;
     return { access_token: token, token_type: "Bearer", expires_in: this.lifetime };

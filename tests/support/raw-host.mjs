@@ -1,10 +1,11 @@
 // Hosts that send exactly the messages that a test gives them, and show exactly what comes back.
 
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 
-import { Inbox } from "./wait.mjs";
+import { Inbox, linesOf } from "./wait.mjs";
 
 export const META = "io.modelcontextprotocol/";
 export const MODERN = "2026-07-28";
@@ -85,9 +86,9 @@ class RawHost {
 }
 
 class StdioHost extends RawHost {
-  constructor(deck, server, { cwd = deck.home, env, detached, ...identity }) {
+  constructor(deck, child, identity) {
     super(identity);
-    this.shim = deck.spawn(["connect", server], { cwd, env, detached, stdio: ["pipe", "pipe", "inherit"] });
+    this.shim = child;
     this.exited = once(this.shim, "exit");
     this.shim.stdin.on("error", () => {});
     createInterface(this.shim.stdout).on("line", (line) => this.receive(line));
@@ -173,18 +174,27 @@ class HttpHost extends RawHost {
       const lines = (pending + chunk).split("\n");
       pending = lines.pop();
       for (const line of lines) {
-        if (line.startsWith("data: ")) this.receive(line.slice(6));
+        if (/^data: ./.test(line)) this.receive(line.slice(6));
         else if (line.startsWith(":")) this.inbox.add({ comment: line });
       }
     }
   }
 }
 
-/** A host that has not said a word yet. */
-export async function silentHost(deck, server, { door = "stdio", ...options } = {}) {
-  return door === "stdio"
-    ? new StdioHost(deck, server, options)
-    : new HttpHost(deck, await deck.json("url", server), options);
+/**
+ * A host that has not said a word yet. `server` is a name in the deck. To go past mcpdeck it is a
+ * `{ url, headers }`, or a `{ command, args }`, whose stderr then comes to the host's `log`.
+ */
+export async function silentHost(deck, server, options = {}) {
+  const { door = "stdio", cwd = deck.home, env, detached, ...identity } = options;
+  if (server.url) return new HttpHost(deck, { url: server.url, headers: server.headers }, identity);
+  if (server.command) {
+    const child = spawn(server.command, server.args ?? [], { cwd, env: { ...deck.env, ...env } });
+    return Object.assign(new StdioHost(deck, child, identity), { log: linesOf(child.stderr) });
+  }
+  if (door === "http") return new HttpHost(deck, await deck.json("url", server), identity);
+  const shim = deck.spawn(["connect", server], { cwd, env, detached, stdio: ["pipe", "pipe", "inherit"] });
+  return new StdioHost(deck, shim, identity);
 }
 
 /** A host that is ready to call. A legacy one on HTTP has its standalone stream open. */

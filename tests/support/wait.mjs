@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline";
 import { setTimeout as pause } from "node:timers/promises";
 import { inspect } from "node:util";
 
@@ -48,4 +49,10 @@ export class Inbox {
       look();
     });
   }
+}
+
+export function linesOf(stream) {
+  const lines = new Inbox();
+  createInterface(stream).on("line", (line) => lines.add(line));
+  return lines;
 }

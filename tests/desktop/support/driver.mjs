@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import { passes } from "./passes.mjs";
 import { Session } from "./webdriver.mjs";
 
-/** Starts the app through WebKitWebDriver, and gives the session with its window. */
+/** Starts the app through WebKitWebDriver, and gives the session with its window. No `binary` means a browser. */
 export async function launch(deck, binary) {
   const port = await freePort();
   // In a group of its own, which then also holds the app and its web processes.
