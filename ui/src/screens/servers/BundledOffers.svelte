@@ -45,5 +45,7 @@
     width: 100%;
     padding: var(--space-3) var(--space-4);
     text-align: left;
+    /* A card clips its content, and the form's grid would then shrink it to nothing. */
+    overflow: visible;
   }
 </style>
