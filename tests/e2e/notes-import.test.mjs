@@ -56,6 +56,7 @@ test("a file reads the same however it was saved, or is skipped with the cause",
     "crlf.markdown": `${text}\n`.replaceAll("\n", "\r\n"),
     "utf-16le.txt": utf16,
     "utf-16be.txt": Buffer.from(utf16).swap16(),
+    "empty.md": "\n",
     "latin-1.txt": Buffer.from("Café", "latin1"),
     "long.md": "x".repeat(20_001),
     "picture.png": "not text",
@@ -73,6 +74,7 @@ test("a file reads the same however it was saved, or is skipped with the cause",
   const { added, existing, problems, ids } = result.structuredContent;
   assert.deepEqual([added, existing], [2, 4]);
   assert.deepEqual(problems, [
+    { file: "empty.md", reason: "it is empty" },
     { file: "latin-1.txt", reason: "it is not UTF-8 text; save it as UTF-8" },
     { file: "link.md", reason: "it is a link or a device, not a plain file" },
     { file: "long.md", reason: "it has more than 20000 characters; split it" },
@@ -86,7 +88,7 @@ test("a file reads the same however it was saved, or is skipped with the cause",
     await host.text("search_notes", { query: "plain" }),
     /"no heading".*"file sub\/no heading.txt"/,
   );
-  assert.equal(host.seen("notifications/progress")[0].params.total, 9);
+  assert.equal(host.seen("notifications/progress")[0].params.total, 10);
   assert.match(await host.text("import_notes", { folder, tags: ["docs"] }), /repeats an earlier import/);
 });
 

@@ -86,15 +86,25 @@ fn read_text(path: &Path) -> Result<String, String> {
     }
     // A byte order mark selects UTF-16, and is dropped.
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if is_malformed || text.contains('\0') {
+    if is_malformed {
         return Err("it is not UTF-8 text; save it as UTF-8".into());
+    }
+    if text.contains('\0') {
+        return Err("it has NUL characters, as binary files and UTF-16 do; save it as UTF-8 text".into());
+    }
+    if text.trim().is_empty() {
+        return Err("it is empty".into());
     }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n").trim_end().to_owned())
 }
 
 /// The heading that the text opens with, or else the file's name.
 fn title_of(path: &Path, text: &str) -> Result<Title, String> {
-    let heading = text.trim_start().lines().next().and_then(|line| line.strip_prefix("# "));
+    let heading = text
+        .trim_start()
+        .lines()
+        .next()
+        .and_then(|line| line.strip_prefix('#')?.strip_prefix(char::is_whitespace));
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let mut titles = heading.into_iter().chain([&*stem]);
     titles.find_map(|title| Title::new(&one_line(title, MAX_TITLE)).ok()).ok_or("it has no name".into())
