@@ -123,6 +123,11 @@ methods! {
         pub file: Option<PathBuf>,
         /// The absolute path of a snapshot to compare with, in place of the last audit.
         pub baseline: Option<PathBuf>,
+        #[ts(optional)]
+        pub timeout_ms: Option<u64>,
+        /// The variables that the audit file's tokens are read from. Absent: the login session's.
+        #[ts(optional, type = "Record<string, string>")]
+        pub env: Option<BTreeMap<String, String>>,
     } -> AuditReport;
     "audit.last" GetLastAudit { pub name: String } -> LastAudit;
 

@@ -101,6 +101,8 @@ pub enum Command {
         /// Only this server
         name: Option<String>,
     },
+    /// Judge a server against the author's checklist for revision 2026-07-28
+    Audit(Box<crate::commands::Audit>),
     /// Log in to a remote server with OAuth, once for all hosts
     Login(Login),
     /// Revoke a remote server's login and delete it from the keychain

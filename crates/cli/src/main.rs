@@ -2,10 +2,10 @@
 
 mod arguments;
 mod commands;
+mod helpers;
 mod output;
 mod prompt;
 mod shim;
-mod token_helper;
 
 use std::process::ExitCode;
 
@@ -21,7 +21,9 @@ fn main() -> ExitCode {
         #[cfg(unix)]
         Some(mcpdeck_supervisor::KEEPER_SUBCOMMAND) => return mcpdeck_supervisor::run_keeper(),
         Some(mcpdeck_secrets::HELPER_SUBCOMMAND) => return mcpdeck_secrets::run_helper(),
-        Some(mcpdeck_api::TOKEN_HELPER_SUBCOMMAND) => return token_helper::run(),
+        Some(mcpdeck_api::TOKEN_HELPER_SUBCOMMAND) => return helpers::serve(helpers::count_tokens),
+        Some(mcpdeck_audit::AUDIT_SUBCOMMAND) => return helpers::serve(mcpdeck_audit::run),
+        Some(mcpdeck_audit::WATCH_SUBCOMMAND) => return helpers::serve(mcpdeck_audit::live::judge),
         _ => {}
     }
     let Arguments { json, yes, command } = Arguments::parse();

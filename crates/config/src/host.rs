@@ -39,12 +39,27 @@ pub struct HostDescription {
     pub name_characters: Option<String>,
     pub reserved_names: Vec<String>,
     pub max_tools: Option<usize>,
+    pub limits: HostLimits,
     /// How the names start that it gives in its handshake.
     pub clients: Vec<String>,
     /// It follows its file while it runs.
     pub reloads: bool,
     /// What makes it read its file again, if that is not a plain restart.
     pub restart: Option<String>,
+}
+
+/// What it cuts or refuses of a server's tools. The audit reads those of the built-in hosts.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HostLimits {
+    /// The longest name of a tool, with its prefix.
+    pub tool_name: Option<usize>,
+    /// `NAME` stands for the server's name.
+    pub tool_prefix: String,
+    /// What a tool's name may hold besides ASCII letters and digits. Absent: anything.
+    pub tool_characters: Option<String>,
+    pub description_bytes: Option<usize>,
+    pub output_characters: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]

@@ -14,7 +14,7 @@ mod server;
 mod watch;
 
 pub use edit::{ConfigFile, EditError};
-pub use host::{DisabledList, EntryShape, HostDescription, HostFormat, Leniency, Switch};
+pub use host::{DisabledList, EntryShape, HostDescription, HostFormat, HostLimits, Leniency, Switch};
 pub use layout::without_server;
 pub use model::{Config, HttpAuth, HttpSettings, Limits, Period};
 pub use oauth::{OAuthGrant, OAuthSettings};

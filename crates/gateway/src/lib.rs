@@ -13,15 +13,17 @@ mod call;
 mod concerns;
 mod doors;
 mod gateway;
+mod helper;
 mod host;
 mod server;
 mod services;
+mod watcher;
 
 pub use doors::deck::{call_tool, list_tools};
 pub use doors::http::HttpDoor;
 pub use doors::stdio::serve_stream;
 pub use gateway::Gateway;
-pub use server::{HostContext, Server};
+pub use server::{AuditOrder, HostContext, Server};
 pub use services::Services;
 
 /// 256 bits that nobody can guess, as text.

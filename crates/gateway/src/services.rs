@@ -9,6 +9,8 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use crate::watcher::Watcher;
+
 /// What all servers share.
 pub struct Services {
     pub paths: Paths,
@@ -18,6 +20,9 @@ pub struct Services {
     pub store: Arc<Store>,
     pub(crate) hosts_seen: Arc<HostBook>,
     pub warnings: WarningBook,
+    /// Sent when an audit has a new report.
+    pub audited: watch::Sender<()>,
+    pub(crate) watcher: Watcher,
     /// Cancelled when the daemon stops.
     pub(crate) closing: CancellationToken,
     /// Sent when the machine has slept, or the daemon was paused.
@@ -45,6 +50,8 @@ impl Services {
             logs: Logs::new(paths.logs_dir(), log_limits(&limits), Arc::clone(&redactor)),
             warnings: WarningBook::load(Arc::clone(&store)).await,
             hosts_seen: HostBook::load(Arc::clone(&store)).await,
+            audited: watch::Sender::new(()),
+            watcher: Watcher::default(),
             closing: CancellationToken::new(),
             woke: watch::Sender::new(()),
             counting_tokens: Default::default(),

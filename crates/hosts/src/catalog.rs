@@ -33,6 +33,10 @@ pub fn catalog(config: &Config) -> Vec<Arc<Host>> {
     descriptions.into_iter().map(host).collect()
 }
 
+pub fn built_in() -> Vec<Arc<Host>> {
+    catalog(&Config::default())
+}
+
 impl Deref for Host {
     type Target = HostDescription;
 

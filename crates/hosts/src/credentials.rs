@@ -95,6 +95,16 @@ pub(crate) fn find(name: &str, text: &str) -> Vec<Credential> {
     without_overlaps(found)
 }
 
+/// Where [`find`] finds them.
+pub fn credential_spans(name: &str, text: &str) -> Vec<Range<usize>> {
+    find(name, text).into_iter().map(|credential| credential.span).collect()
+}
+
+/// Whether prose holds a credential that its shape alone gives away.
+pub fn has_token_shape(text: &str) -> bool {
+    SHAPES.captures_iter(text).any(|found| found.iter().last().flatten().is_some())
+}
+
 /// Of credentials that overlap, the one that starts first grows to cover the others.
 pub(crate) fn without_overlaps(mut found: Vec<Credential>) -> Vec<Credential> {
     found.sort_by_key(|credential| credential.span.start);
@@ -109,7 +119,7 @@ pub(crate) fn without_overlaps(mut found: Vec<Credential>) -> Vec<Credential> {
 }
 
 /// The name under which an argument stands: the flag before it.
-pub(crate) fn flag_before<'a>(previous: Option<&'a str>, argument: &str) -> &'a str {
+pub fn flag_before<'a>(previous: Option<&'a str>, argument: &str) -> &'a str {
     let is_flag = |text: &&str| text.starts_with('-') && !text.contains('=') && !argument.starts_with("--");
     previous.filter(is_flag).unwrap_or_default()
 }

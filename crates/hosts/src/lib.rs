@@ -31,8 +31,9 @@ mod vault;
 
 use sha2::{Digest, Sha256};
 
-pub use catalog::{Host, catalog};
+pub use catalog::{Host, built_in, catalog};
 pub use commit::Prepared;
+pub use credentials::{credential_spans, flag_before, has_token_shape};
 pub use executable::lasting_path;
 pub use job::{Deck, Job, ServerFacts};
 pub use places::{Machine, System, project_of};

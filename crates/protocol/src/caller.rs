@@ -49,6 +49,11 @@ impl Caller {
         Self::new(Revision::MODERN, Some(&info.into()), &Json::EMPTY_OBJECT)
     }
 
+    /// A caller of whom nothing else is known.
+    pub fn declaring(capabilities: &Json) -> Self {
+        Self::new(Revision::MODERN, None, capabilities)
+    }
+
     pub fn from_initialize(params: &Body) -> Result<Self, RpcError> {
         let version = params.string("protocolVersion");
         let version =

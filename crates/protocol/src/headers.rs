@@ -13,7 +13,7 @@ pub const PROTOCOL_VERSION: &str = "mcp-protocol-version";
 pub const SESSION_ID: &str = "mcp-session-id";
 pub const METHOD: &str = "mcp-method";
 pub const NAME: &str = "mcp-name";
-const PARAM_PREFIX: &str = "mcp-param-";
+pub const PARAM_PREFIX: &str = "mcp-param-";
 const ANNOTATION: &str = "x-mcp-header";
 const ENCODED_START: &str = "=?base64?";
 const ENCODED_END: &str = "?=";
@@ -26,6 +26,11 @@ pub struct HeaderParam {
 }
 
 impl HeaderParam {
+    /// The properties that lead to it.
+    pub fn path(&self) -> &[String] {
+        &self.path
+    }
+
     fn value_in(&self, request: &Request) -> Option<Json> {
         let path: Vec<&str> = self.path.iter().map(String::as_str).collect();
         request.params.get("arguments")?.at(&path).filter(|value| *value != Json::NULL)

@@ -50,6 +50,12 @@ impl Redactor {
         }
     }
 
+    /// For a helper process of our own, which must redact as we do.
+    pub fn values(&self) -> Vec<String> {
+        let values = self.values.lock();
+        values.lasting.iter().chain(&values.short_lived).cloned().collect()
+    }
+
     fn rebuild(&self, values: &Values) {
         let mut forms: Vec<String> =
             values.lasting.iter().chain(&values.short_lived).flat_map(|value| forms_of(value)).collect();

@@ -13,6 +13,10 @@ pub enum Shelf {
     Tokens,
     /// By server: what its status shows before it has run again.
     Summaries,
+    /// By server: its last audit.
+    Audits,
+    /// By server: what the audit's checks found in its live traffic.
+    Findings,
     /// By server and warning id.
     Warnings,
     /// By server: the hosts that it has met.
@@ -34,6 +38,8 @@ impl Shelf {
             Self::Catalogs => "catalogs",
             Self::Tokens => "tokens",
             Self::Summaries => "summaries",
+            Self::Audits => "audits",
+            Self::Findings => "findings",
             Self::Warnings => "warnings",
             Self::Hosts => "hosts",
             Self::Stopped => "stopped",

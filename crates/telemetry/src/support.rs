@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use mcpdeck_api::{AffectedHost, CanDrop, DropAnswer, Feature, HostSeen, HostVersion};
+use mcpdeck_api::{AffectedHost, CanDrop, DropAnswer, Feature, HORIZON_DAYS, HostSeen, HostVersion};
 use mcpdeck_protocol::Era;
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
-const HORIZON_DAYS: i64 = 90;
 /// Two versions may run side by side. One that is silent this long while the other works on is gone.
 const OVERLAP_MS: i64 = 7 * DAY_MS;
 

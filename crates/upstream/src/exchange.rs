@@ -8,6 +8,8 @@ use mcpdeck_protocol::{Caller, Notification, Request, Response, RpcError};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 
+use crate::trace::Trace;
+
 const QUEUED_EVENTS: usize = 256;
 /// How long one slow host may hold up a server's other callers, once, before it misses events.
 const SLOW_HOST_PATIENCE: Duration = Duration::from_secs(1);
@@ -198,4 +200,6 @@ pub trait Observer: Send + Sync {
     /// Gives the request back if no host can be asked outside a call.
     fn input(&self, input: InputRequest) -> Option<InputRequest>;
     fn notice(&self, notice: Notice<'_>);
+    /// A host's call has its answer. This is on the call's path, so it must not wait.
+    fn answered(&self, trace: Trace, response: &Response);
 }

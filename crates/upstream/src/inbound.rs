@@ -73,8 +73,11 @@ impl Peer {
             notification::PROGRESS => {
                 let id = notification.params.get(meta::PROGRESS_TOKEN).and_then(our_id);
                 let target = id.and_then(|id| {
-                    let state = self.state.lock();
-                    let Some(call) = state.calls.get(&id) else { return state.tasks.progress_of(id) };
+                    let mut state = self.state.lock();
+                    let Some(call) = state.calls.get_mut(&id) else { return state.tasks.progress_of(id) };
+                    if let Some(trace) = &mut call.trace {
+                        trace.hear(notification.params.size(), || notification.clone().into());
+                    }
                     Some((Arc::clone(&call.origin), call.progress_token.clone()?))
                 });
                 if let Some((origin, token)) = target {
@@ -149,7 +152,10 @@ impl Peer {
         let can_carry = |call: &Pending| call.origin.caller.era() == Era::Legacy || call.can_carry_input;
         let addressee = self.state.lock().addressee(&input.request.params, via, can_carry);
         match addressee {
-            Addressee::Host(origin) => origin.emit(Event::Input(input)).await,
+            Addressee::Host(origin) => {
+                self.trace_question(&origin, &input.request);
+                origin.emit(Event::Input(input)).await;
+            }
             Addressee::NoCall => self.hold(input),
             Addressee::Unclear => {
                 observer.notice(Notice::UnclearOwner { method: input.request.method() });
@@ -157,6 +163,19 @@ impl Peer {
                     "mcpdeck cannot tell which host this request is for, because several have calls in flight",
                 ));
             }
+        }
+    }
+
+    /// Only what tells its kind is kept of a question, which may hold a whole conversation.
+    fn trace_question(&self, origin: &Arc<Origin>, request: &Request) {
+        let mut state = self.state.lock();
+        let call = state.calls.values_mut().find(|call| Arc::ptr_eq(&call.origin, origin));
+        if let Some(trace) = call.and_then(|call| call.trace.as_mut()) {
+            let mut kind = request.clone();
+            for bulk in ["messages", "systemPrompt", "message", "requestedSchema"] {
+                kind.params.remove(bulk);
+            }
+            trace.hear(kind.params.size(), || kind.into());
         }
     }
 

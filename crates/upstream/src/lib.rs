@@ -18,11 +18,15 @@ mod owners;
 mod roots;
 mod stdio;
 mod tasks;
+mod trace;
 mod upstream;
 
 pub use exchange::{Event, Fault, InputRequest, Notice, Observer, Origin, Owner};
-pub use http::{Challenge, Credentials, HttpTarget, accepts_foreign_origin, client_for};
+pub use http::{
+    Challenge, Credentials, HttpTarget, accepts_foreign_origin, client_for, fault_of, is_loopback,
+};
 pub use link::{Link, LinkOptions};
 pub use listen::SUBSCRIBE_RESULT;
 pub use negotiate::{Eras, NegotiationError};
+pub use trace::Trace;
 pub use upstream::Upstream;

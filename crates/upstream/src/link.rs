@@ -14,7 +14,7 @@ use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 use tokio_util::sync::CancellationToken;
 
-use crate::exchange::{Fault, InputRequest, Observer, Origin};
+use crate::exchange::{Fault, InputRequest, Observer, Origin, Owner};
 use crate::http::{Http, HttpTarget};
 use crate::lines::Outbox;
 use crate::listen::Watchers;
@@ -22,6 +22,7 @@ use crate::owners::Cancelled;
 use crate::roots::Roots;
 use crate::stdio;
 use crate::tasks::Tasks;
+use crate::trace::{Abandoned, Trace};
 
 const REFUSAL_PATIENCE: Duration = Duration::from_secs(1);
 
@@ -60,6 +61,7 @@ pub(crate) struct State {
     pub watchers: Watchers,
     pub tasks: Tasks,
     pub cancelled: Vec<Cancelled>,
+    abandoned: Abandoned,
     fault: Option<Fault>,
 }
 
@@ -77,6 +79,8 @@ pub(crate) struct Pending {
     pub is_listen: bool,
     pub is_modern: bool,
     pub can_carry_input: bool,
+    /// None for our own calls.
+    pub trace: Option<Box<Trace>>,
     answer: oneshot::Sender<Result<Response, Fault>>,
 }
 
@@ -152,6 +156,7 @@ impl Peer {
             is_listen: request.method() == method::LISTEN,
             is_modern: request.params.meta().get(meta::PROTOCOL_VERSION).is_some(),
             can_carry_input: input::can_carry(request.method()),
+            trace: (origin.owner != Owner::Deck).then(|| Trace::begin(&request, &origin.caller)),
             answer,
         };
         let has_token = pending.progress_token.is_some();
@@ -230,13 +235,25 @@ impl Peer {
     /// Gives a call its outcome. A second one for the same id goes nowhere.
     pub fn finish(&self, id: u64, outcome: Result<Response, Fault>) {
         let mut state = self.state.lock();
-        let Some(call) = state.calls.remove(&id) else { return state.note_late_answer(id) };
+        let Some(call) = state.calls.remove(&id) else {
+            state.note_late_answer(id);
+            let overdue = state.abandoned.take_overdue(id);
+            drop(state);
+            return self.report(overdue, &outcome);
+        };
         if let Some(result) = outcome.as_ref().ok().and_then(Response::as_result).filter(|_| !call.is_modern)
         {
             state.tasks.note_result(result, id, &call.origin, call.progress_token);
         }
         drop(state);
+        self.report(call.trace.filter(|_| !call.is_listen), &outcome);
         let _ = call.answer.send(outcome);
+    }
+
+    fn report(&self, trace: Option<Box<Trace>>, outcome: &Result<Response, Fault>) {
+        if let (Some(trace), Ok(response)) = (trace, outcome) {
+            self.options.observer.answered(*trace, response);
+        }
     }
 
     pub fn is_in_flight(&self, id: u64) -> bool {
@@ -300,6 +317,9 @@ impl Drop for InFlight<'_> {
         let mut state = self.peer.state.lock();
         let Some(pending) = state.calls.remove(&self.id) else { return };
         state.note_cancelled(self.id, &pending);
+        if let Some(trace) = pending.trace.filter(|_| !pending.is_listen) {
+            state.abandoned.add(self.id, trace);
+        }
         drop(state);
         // For a modern HTTP server, closing the response stream is the cancellation.
         if self.can_cancel && self.peer.http().is_none_or(Http::is_legacy) {

@@ -30,7 +30,7 @@ pub struct AuditReport {
     pub baseline_at: Option<i64>,
     /// How the definitions differ from the baseline.
     pub changes: Vec<DefinitionChange>,
-    /// None if the lists could not be read whole.
+    /// None if the lists could not be read whole, and in `audit.last`.
     pub snapshot: Option<Snapshot>,
 }
 
@@ -104,8 +104,8 @@ pub struct Evidence {
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct MigrationStep {
-    /// The checks that the step opens.
-    pub checks: Vec<String>,
+    /// The check that the step opens.
+    pub check: String,
     pub step: String,
 }
 

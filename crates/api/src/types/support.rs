@@ -5,6 +5,9 @@ use mcpdeck_protocol::{Era, Revision};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+/// A host that has not come for this long no longer counts as one in use.
+pub const HORIZON_DAYS: i64 = 90;
+
 /// One version of one host, as one server met it. A host that came in two revisions has an entry for each.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct HostSeen {

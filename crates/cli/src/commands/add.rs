@@ -86,9 +86,7 @@ fn definition_of(context: &Context, arguments: &Add) -> Result<ServerDefinition,
         definition.env.insert(name.to_owned(), value.to_owned());
     }
     for pair in &arguments.header {
-        let (name, value) =
-            pair.split_once(':').ok_or_else(|| ApiError::invalid("--header takes 'Name: value'"))?;
-        definition.headers.insert(name.trim().to_owned(), value.trim().to_owned());
+        definition.headers.extend([split_header(pair)?]);
     }
     let is_local_file =
         |arg: &&String| !arg.starts_with('-') && Path::new(arg).is_relative() && Path::new(arg).is_file();
@@ -138,4 +136,9 @@ fn plan_secrets(context: &Context, arguments: &Add) -> Result<Vec<SetSecret>, Ap
         }
     };
     Ok(arguments.secret.iter().zip(prompt::secrets(&arguments.secret)?).map(plan).collect())
+}
+
+pub(super) fn split_header(pair: &str) -> Result<(String, String), ApiError> {
+    let (name, value) = pair.split_once(':').ok_or_else(|| ApiError::invalid("--header takes 'Name: value'"))?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
 }

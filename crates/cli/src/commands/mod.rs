@@ -1,6 +1,7 @@
 //! Each command is a request to the daemon and a way to show its answer.
 
 mod add;
+mod audit;
 mod daemon;
 mod doctor;
 mod hosts;
@@ -19,6 +20,7 @@ use mcpdeck_api::*;
 use mcpdeck_config::Paths;
 use serde_json::json;
 
+pub use self::audit::Audit;
 use crate::arguments::{Command, Name};
 use crate::output::Output;
 use crate::{prompt, shim};
@@ -72,6 +74,7 @@ pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiE
         Command::Tokens { name } => tokens::run(&context, name)?,
         Command::Metrics { name, since } => metrics::run(&context, name, since)?,
         Command::Warnings { name } => warnings::run(&context, name)?,
+        Command::Audit(arguments) => return audit::run(&context, *arguments),
         Command::Login(arguments) => login::run(&context, arguments)?,
         Command::Logout(Name { name }) => {
             client.call(&LogOut { name: name.clone() })?;

@@ -136,7 +136,7 @@ fn copy_if_newer(original: &Path, copy: &Path) -> io::Result<()> {
 }
 
 /// Hosts' files can be large, and calls must go on meanwhile.
-async fn blocking<T: Send + 'static>(
+pub(super) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, ApiError> + Send + 'static,
 ) -> Result<T, ApiError> {
     tokio::task::spawn_blocking(work).await.map_err(ApiError::failed)?

@@ -1,5 +1,6 @@
 //! Serves the control API.
 
+mod audit;
 mod doctor;
 mod hosts;
 mod login;
@@ -100,7 +101,7 @@ async fn dispatch(
                 $(<$method>::NAME => {
                     let answering = or_refuse!(parse::<$method>(request)).answer(daemon);
                     // Only a request that changes nothing may be broken off halfway.
-                    let can_cancel = matches!(<$method>::NAME, CallTool::NAME | ListTools::NAME);
+                    let can_cancel = matches!(<$method>::NAME, CallTool::NAME | ListTools::NAME | RunAudit::NAME);
                     let output = tokio::select! {
                         output = answering => or_refuse!(output),
                         () = cancelled(&mut client.input), if can_cancel => return Ok(()),
@@ -161,6 +162,8 @@ async fn dispatch(
             GetServerTokens,
             GetHostTokens,
             GetWarnings,
+            RunAudit,
+            GetLastAudit,
             SetSecret,
             ListSecrets,
             RemoveSecret,

@@ -16,7 +16,7 @@ pub(super) async fn changes(daemon: &Daemon, mut client: Client) {
     let services = daemon.services();
     let (mut status, mut metrics) = (services.status_changes(), services.store.recordings());
     let (mut warnings, mut secrets) = (services.warnings.changes(), daemon.secrets_changed.subscribe());
-    let mut hosts = daemon.hosts_changed.subscribe();
+    let (mut hosts, mut audits) = (daemon.hosts_changed.subscribe(), services.audited.subscribe());
     client.accept(&()).await;
     loop {
         // Not biased, so that a busy kind cannot starve the others.
@@ -27,6 +27,7 @@ pub(super) async fn changes(daemon: &Daemon, mut client: Client) {
             _ = warnings.changed() => &[Change::Warnings, Change::Status],
             _ = secrets.changed() => &[Change::Secrets],
             _ = hosts.changed() => &[Change::Hosts],
+            _ = audits.changed() => &[Change::Audits],
             () = cancelled(&mut client.input) => return,
         };
         for change in changed {

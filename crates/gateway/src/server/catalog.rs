@@ -18,14 +18,21 @@ pub(crate) struct Catalog {
     pub(super) is_private: bool,
     #[serde(skip)]
     header_params: OnceLock<HashMap<String, Vec<HeaderParam>>>,
+    #[serde(skip)]
+    by_name: OnceLock<HashMap<String, Json>>,
 }
 
 impl Catalog {
     /// A list that the server refuses is left out, and is then never answered from here.
     pub(super) async fn read(upstream: &Upstream) -> Option<Self> {
         let identity = upstream.identity().clone();
-        let mut catalog =
-            Self { identity, lists: BTreeMap::new(), is_private: false, header_params: OnceLock::new() };
+        let mut catalog = Self {
+            identity,
+            lists: BTreeMap::new(),
+            is_private: false,
+            header_params: OnceLock::new(),
+            by_name: OnceLock::new(),
+        };
         for kind in ListKind::IN_CATALOG.into_iter().filter(|kind| upstream.identity().declares(&[kind.name]))
         {
             if let Ok(list) = upstream.whole_list(kind).await.ok()? {
@@ -44,6 +51,11 @@ impl Catalog {
 
     pub(super) fn tools(&self) -> Option<Vec<Json>> {
         self.items(ListKind::TOOLS)?.items()
+    }
+
+    pub(super) fn tools_by_name(&self) -> &HashMap<String, Json> {
+        let entry = |tool: Json| Some((tool.at(&["name"])?.to()?, tool));
+        self.by_name.get_or_init(|| self.tools().unwrap_or_default().into_iter().filter_map(entry).collect())
     }
 
     pub(super) fn lists_that_differ_from(&self, other: &Self) -> impl Iterator<Item = ListKind> {

@@ -71,6 +71,7 @@ impl Server {
         if old.identity.era() == catalog.identity.era() && old.identity.info() != catalog.identity.info() {
             // A new version may speak a new era.
             self.memory.forget_eras(&instance.launch_key);
+            self.forget_findings();
         }
         // Hosts that use this instance have heard of its later changes already.
         let announced = slot.facts.lock().changed_lists.clone();

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use mcpdeck_api::TokenCost;
+use mcpdeck_api::{AuditReport, Snapshot, TokenCost};
+use mcpdeck_audit::Seen;
 use mcpdeck_protocol::Era;
 use mcpdeck_telemetry::Shelf;
 use mcpdeck_upstream::Eras;
@@ -103,6 +104,28 @@ impl Memory {
         self.keep(Shelf::Tokens, key, cost);
     }
 
+    pub async fn audit(&self) -> Option<AuditReport> {
+        self.recall(Shelf::Audits, "report").await
+    }
+
+    /// That of the last audit that could take one.
+    pub async fn snapshot(&self) -> Option<Snapshot> {
+        self.recall(Shelf::Audits, "snapshot").await
+    }
+
+    pub fn keep_audit(&self, report: &AuditReport) {
+        self.keep(Shelf::Audits, "report", &AuditReport { snapshot: None, ..report.clone() });
+        report.snapshot.iter().for_each(|snapshot| self.keep(Shelf::Audits, "snapshot", snapshot));
+    }
+
+    pub async fn findings(&self) -> Seen {
+        self.recall(Shelf::Findings, "").await.unwrap_or_default()
+    }
+
+    pub fn keep_findings(&self, seen: &Seen) {
+        self.keep(Shelf::Findings, "", seen);
+    }
+
     /// Forgets what the server was seen to be, since it may now be another.
     pub fn forget_launches(&self) {
         self.catalogs.lock().clear();
@@ -113,7 +136,7 @@ impl Memory {
 
     pub fn forget_all(&self) {
         self.forget_launches();
-        for shelf in [Shelf::Summaries, Shelf::Tokens, Shelf::Stopped] {
+        for shelf in [Shelf::Summaries, Shelf::Tokens, Shelf::Stopped, Shelf::Audits, Shelf::Findings] {
             self.services.store.forget(shelf, &self.server, None);
         }
     }

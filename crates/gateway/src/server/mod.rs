@@ -1,10 +1,12 @@
 //! One server: its definition, its instances, and the user's orders to it.
 
+mod audit;
 mod authorization;
 mod catalog;
 mod cataloguing;
 mod credentials;
 mod failure;
+mod findings;
 mod hosts_seen;
 mod instance;
 mod launch;
@@ -34,6 +36,7 @@ use parking_lot::Mutex;
 use tokio::sync::broadcast;
 use tokio_util::task::TaskTracker;
 
+pub use self::audit::AuditOrder;
 use self::authorization::Authorizers;
 use self::catalog::Catalog;
 pub(crate) use self::failure::{Failure, Kind};
@@ -59,6 +62,7 @@ pub struct Server {
     memory: Memory,
     local_process: LocalProcessCell,
     authorizers: Authorizers,
+    auditing: tokio::sync::Mutex<()>,
     announcements: broadcast::Sender<(Audience, Notification)>,
     /// Holds a token for each subscription to the server's resources or tasks.
     pub(crate) subscriptions: TaskTracker,
@@ -81,6 +85,8 @@ struct State {
     summary: Summary,
     /// The newest catalog, while its tokens wait to be counted.
     uncounted: Option<Arc<Catalog>>,
+    /// Counts the times that the findings in its traffic were forgotten.
+    findings_epoch: u64,
 }
 
 /// The hosts whom a list change concerns.
@@ -109,6 +115,7 @@ impl Server {
             failure: None,
             summary: memory.summary().await,
             uncounted: None,
+            findings_epoch: 0,
         };
         Arc::new(Self {
             name: name.to_owned(),
@@ -116,6 +123,7 @@ impl Server {
             state: Mutex::new(state),
             local_process: LocalProcessCell::default(),
             authorizers: Authorizers::default(),
+            auditing: Default::default(),
             announcements: broadcast::Sender::new(QUEUED_ANNOUNCEMENTS),
             subscriptions: TaskTracker::new(),
             parked: ParkedCalls::default(),
@@ -162,6 +170,7 @@ impl Server {
         }
         if is_new_launch {
             self.services.warnings.withdraw(&self.name, None);
+            self.forget_findings();
             self.relaunch("its definition changed");
         }
         self.order_all(Order::Review);
@@ -176,6 +185,7 @@ impl Server {
             (state.summary, state.uncounted) = (Summary::default(), None);
         }
         self.order_all(Order::End("was removed"));
+        self.forget_findings();
         self.memory.forget_all();
         self.services.hosts_seen.forget(&self.name);
         self.services.warnings.withdraw(&self.name, None);
@@ -230,6 +240,8 @@ impl Server {
 
     /// Replaces each instance and waits for the new ones. With none, it is `start`.
     pub async fn restart(self: &Arc<Self>) -> Result<(), ApiError> {
+        // Its author may have mended it.
+        self.forget_findings();
         let slots: Vec<_> = self.slots().into_iter().filter(|slot| !slot.is_ending()).collect();
         if slots.is_empty() {
             return self.start().await;

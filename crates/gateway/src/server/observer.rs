@@ -3,8 +3,8 @@
 use std::sync::{Arc, Weak};
 
 use mcpdeck_protocol::names::ListKind;
-use mcpdeck_protocol::{Notification, deprecation};
-use mcpdeck_upstream::{InputRequest, Notice, Observer};
+use mcpdeck_protocol::{Notification, Response, deprecation};
+use mcpdeck_upstream::{InputRequest, Notice, Observer, Trace};
 
 use super::Server;
 use super::slot::Slot;
@@ -39,6 +39,10 @@ impl Observer for SlotObserver {
             Some(host) => host.input(input),
             None => Some(input),
         }
+    }
+
+    fn answered(&self, trace: Trace, response: &Response) {
+        self.server.sample(&self.slot, trace, response);
     }
 
     fn notice(&self, notice: Notice<'_>) {

@@ -198,7 +198,7 @@ impl ListChanges {
 }
 
 impl Server {
-    fn check_available(&self) -> Result<(), Failure> {
+    pub(super) fn check_available(&self) -> Result<(), Failure> {
         let state = self.state.lock();
         let unavailable = |cause| Failure::new(Kind::Setup, cause);
         if self.services.closing.is_cancelled() {

@@ -1,19 +1,18 @@
 //! What a server's definitions cost. Each content is counted once, by one helper process at a time.
 
 use std::io;
-use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
 use mcpdeck_api::{ApiError, Offered, TOKEN_HELPER_SUBCOMMAND, TOKENIZER, TokenCost, TokenTotal};
-use mcpdeck_protocol::{Caller, Json};
+use mcpdeck_protocol::Caller;
 use serde::{Deserialize, Serialize};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::time::{sleep, timeout};
 
 use super::catalog::Catalog;
 use super::launch::digest;
 use super::{Route, Server};
+use crate::helper::Helper;
 
 /// The count gives way to the call that started the server, and a burst of changes is counted once.
 const PAUSE: Duration = Duration::from_secs(1);
@@ -89,7 +88,8 @@ impl Server {
         let cost = match self.memory.token_cost(&key).await {
             Some(cost) => cost,
             None => {
-                let mut cost = timeout(DEADLINE, ask_helper(&offered)).await??;
+                let mut helper = Helper::start(TOKEN_HELPER_SUBCOMMAND)?;
+                let mut cost = timeout(DEADLINE, helper.ask::<TokenCost>(&offered)).await??;
                 for tool in &mut cost.tools {
                     tool.name = self.services.excerpt(&tool.name, MAX_NAME_BYTES);
                 }
@@ -99,16 +99,4 @@ impl Server {
         };
         Ok(Counted { key, total: TokenTotal { tokenizer: cost.tokenizer, total: cost.total } })
     }
-}
-
-async fn ask_helper(offered: &Offered) -> io::Result<TokenCost> {
-    let mut command = mcpdeck_supervisor::own_binary()?;
-    command.arg(TOKEN_HELPER_SUBCOMMAND).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut helper = command.kill_on_drop(true).spawn()?;
-    let (mut stdin, stdout) = helper.stdin.take().zip(helper.stdout.take()).expect("both are piped");
-    stdin.write_all(&Json::of(offered).to_line()).await?;
-    let line = BufReader::new(stdout).lines().next_line().await?;
-    helper.wait().await?;
-    line.and_then(|line| serde_json::from_str(&line).ok())
-        .ok_or_else(|| io::Error::other("the helper gave no answer"))
 }

@@ -63,6 +63,19 @@ impl HttpTarget {
         })
     }
 
+    /// The headers that a request would have now, for a client in another process. True if they hold a login's token.
+    pub async fn current_headers(&self) -> (Vec<(String, String)>, bool) {
+        let as_text = |(name, value): (&HeaderName, &HeaderValue)| {
+            (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
+        };
+        let token = match &self.credentials {
+            Some(credentials) => credentials.token().await.ok().flatten(),
+            None => None,
+        };
+        let of_login = token.iter().map(|token| (AUTHORIZATION.to_string(), format!("Bearer {token}")));
+        (self.headers.iter().map(as_text).chain(of_login).collect(), token.is_some())
+    }
+
     pub fn has_own_authorization(&self) -> bool {
         self.headers.contains_key(AUTHORIZATION)
     }
@@ -177,7 +190,7 @@ fn within_origin(attempt: Attempt<'_>) -> reqwest::redirect::Action {
     }
 }
 
-pub(crate) fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
@@ -187,7 +200,7 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
 }
 
 /// The innermost cause, without the URL, which may hold a secret.
-pub(crate) fn fault_of(error: reqwest::Error) -> Fault {
+pub fn fault_of(error: reqwest::Error) -> Fault {
     let was_not_sent = error.is_connect() || error.is_builder();
     let error = error.without_url();
     let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source())

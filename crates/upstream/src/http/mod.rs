@@ -20,8 +20,9 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use url::Url;
 
-pub(crate) use self::client::is_loopback;
-pub use self::client::{Challenge, Credentials, HttpTarget, accepts_foreign_origin, client_for};
+pub use self::client::{
+    Challenge, Credentials, HttpTarget, accepts_foreign_origin, client_for, fault_of, is_loopback,
+};
 use crate::exchange::{Fault, Notice};
 use crate::link::Peer;
 

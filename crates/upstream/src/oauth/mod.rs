@@ -28,6 +28,7 @@ pub use self::login::Login;
 pub use self::settings::{
     Algorithm, Grant, IdentityProvider, PrivateKey, Settings, client_metadata_document,
 };
+pub use self::transport::fetch_metadata;
 
 /// Keeps one secret text for one server. Each call must end in bounded time; its error is shown to the user.
 pub trait Vault: Send + Sync {

@@ -126,6 +126,25 @@ impl Transport {
     }
 }
 
+/// One public document at an address that the server at `home` has named.
+pub async fn fetch_metadata(
+    home: &Url,
+    address: &str,
+    allow_private_addresses: bool,
+) -> Result<Value, String> {
+    let request = oauth2::http::Request::get(address).header("accept", "application/json").body(Vec::new());
+    let request = request.map_err(|_| "it is no address".to_owned())?;
+    let response =
+        Transport::new(home, allow_private_addresses).send(request).await.map_err(|error| error.0)?;
+    if !response.status().is_success() {
+        return Err(format!("HTTP {}", response.status().as_u16()));
+    }
+    serde_json::from_slice(response.body())
+        .ok()
+        .filter(Value::is_object)
+        .ok_or_else(|| "it is no JSON object".to_owned())
+}
+
 async fn read(response: &mut Response) -> Result<Vec<u8>, Unanswered> {
     let mut body = Vec::new();
     // Discovery asks the MCP endpoint itself, whose stream would never end.

@@ -1,0 +1,69 @@
+//! Runs audits, and gives the last ones.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use mcpdeck_api::*;
+use mcpdeck_audit::{Plan, read_baseline};
+use mcpdeck_gateway::AuditOrder;
+
+use super::Answer;
+use super::hosts::blocking;
+use crate::daemon::Daemon;
+
+impl Answer for RunAudit {
+    async fn answer(self, daemon: &Daemon) -> Result<AuditReport, ApiError> {
+        let Self { name, call, file, baseline, timeout_ms, env } = self;
+        let server = daemon.server(&name)?;
+        let scope = HostScope { env: env.clone(), ..HostScope::default() };
+        let env = env.unwrap_or_else(|| daemon.login.clone());
+        let (plan, baseline) = blocking(move || {
+            let plan = absolute(file)?
+                .map(|file| Plan::read(&file, |name| env.get(name).cloned()))
+                .transpose()?
+                .unwrap_or_default();
+            let baseline =
+                absolute(baseline)?.or(plan.baseline.clone()).map(|file| read_baseline(&file)).transpose()?;
+            Ok((plan, baseline))
+        })
+        .await?;
+        let bypassing_hosts = bypassing_hosts(daemon, scope, &name).await.unwrap_or_default();
+        server
+            .audit(AuditOrder {
+                call,
+                plan,
+                timeout: timeout_ms.map(Duration::from_millis),
+                baseline,
+                bypassing_hosts,
+            })
+            .await
+    }
+}
+
+impl Answer for GetLastAudit {
+    async fn answer(self, daemon: &Daemon) -> Result<LastAudit, ApiError> {
+        Ok(LastAudit { report: daemon.server(&self.name)?.last_audit().await })
+    }
+}
+
+/// The daemon's working directory is not the user's.
+fn absolute(path: Option<PathBuf>) -> Result<Option<PathBuf>, ApiError> {
+    match path {
+        Some(path) if path.is_relative() => {
+            Err(ApiError::invalid(format!("{} is not an absolute path", path.display())))
+        }
+        path => Ok(path),
+    }
+}
+
+async fn bypassing_hosts(daemon: &Daemon, scope: HostScope, server: &str) -> Result<Vec<String>, ApiError> {
+    let job = daemon.hosts_job(scope, None).await?;
+    let is_own = |entry: &EntryStatus| {
+        entry.name == server && matches!(entry.state, EntryState::New | EntryState::Direct)
+    };
+    let hosts = blocking(move || Ok(job.overview())).await?.hosts.into_iter();
+    Ok(hosts
+        .filter(|host| host.files.iter().flat_map(|file| &file.entries).any(is_own))
+        .map(|host| host.title)
+        .collect())
+}
