@@ -130,6 +130,7 @@ methods! {
         pub env: Option<BTreeMap<String, String>>,
     } -> AuditReport;
     "audit.last" GetLastAudit { pub name: String } -> LastAudit;
+    "audit.list" ListAudits {} -> AuditList;
 
     /// Stores the value and restarts the servers that use it. No method gives a value back.
     "secret.set" SetSecret { pub key: String, pub value: String } -> ();

@@ -29,6 +29,7 @@ export interface Methods {
   "tokens.hosts": { params: GetHostTokens; result: TokensByHost };
   "audit.run": { params: RunAudit; result: AuditReport };
   "audit.last": { params: GetLastAudit; result: LastAudit };
+  "audit.list": { params: ListAudits; result: AuditList };
   "secret.set": { params: SetSecret; result: null };
   "secret.list": { params: ListSecrets; result: Secrets };
   "secret.remove": { params: RemoveSecret; result: null };
@@ -55,6 +56,12 @@ note: string, };
  * What failed, on what, and what to do next.
  */
 export type ApiError = { code: ErrorCode, message: string, hint: string | null, };
+
+export type AuditList = { 
+/**
+ * Of the servers that have been audited.
+ */
+audits: Array<AuditSummary>, };
 
 export type AuditReport = { 
 /**
@@ -97,6 +104,15 @@ changes: Array<DefinitionChange>,
  * None if the lists could not be read whole.
  */
 snapshot: Snapshot | null, };
+
+/**
+ * A server's last audit in a few figures.
+ */
+export type AuditSummary = { server: string, at: number, failed: number, warned: number, passed: number, 
+/**
+ * The first thing that cut it short.
+ */
+problem: string | null, };
 
 export type AuditTransport = "stdio" | "http" | "http-sse";
 
@@ -418,6 +434,8 @@ export type LastAudit = { report: AuditReport | null, };
  * The weakest first.
  */
 export type Level = "practice" | "should" | "must";
+
+export type ListAudits = Record<symbol, never>;
 
 export type ListBundled = Record<symbol, never>;
 

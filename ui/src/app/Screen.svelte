@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { ServerStatus } from "../api/types";
+  import AuditScreen from "../screens/audit/AuditScreen.svelte";
   import HostsScreen from "../screens/hosts/HostsScreen.svelte";
   import ReviewScreen from "../screens/hosts/ReviewScreen.svelte";
   import MetricsScreen from "../screens/metrics/MetricsScreen.svelte";
@@ -41,6 +42,8 @@
   <MetricsScreen />
 {:else if route.screen === "warnings"}
   <WarningsScreen />
+{:else if route.screen === "audit"}
+  <AuditScreen {servers} />
 {:else if route.screen === "support"}
   <SupportScreen />
 {:else if route.screen === "secrets"}

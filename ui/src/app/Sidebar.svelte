@@ -1,6 +1,7 @@
 <script lang="ts">
   import AppWindow from "@lucide/svelte/icons/app-window";
   import ChartColumn from "@lucide/svelte/icons/chart-column";
+  import ClipboardCheck from "@lucide/svelte/icons/clipboard-check";
   import Grid from "@lucide/svelte/icons/grid-2x2-check";
   import KeyRound from "@lucide/svelte/icons/key-round";
   import Layers from "@lucide/svelte/icons/layers";
@@ -25,6 +26,7 @@
     { screen: "hosts", label: "Hosts", icon: AppWindow, count: 0 },
     { screen: "metrics", label: "Metrics", icon: ChartColumn, count: 0 },
     { screen: "warnings", label: "Warnings", icon: TriangleAlert, count: warningCount },
+    { screen: "audit", label: "Audit", icon: ClipboardCheck, count: 0 },
     { screen: "support", label: "Support matrix", icon: Grid, count: 0 },
     { screen: "secrets", label: "Secrets", icon: KeyRound, count: 0 },
   ] as const);

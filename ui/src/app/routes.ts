@@ -2,8 +2,17 @@
 
 import type { Door } from "../api/types";
 
-export const SERVER_TABS = ["overview", "metrics", "log", "warnings", "support"] as const;
-const PLAIN_SCREENS = ["servers", "add", "hosts", "metrics", "warnings", "support", "secrets"] as const;
+export const SERVER_TABS = ["overview", "metrics", "log", "warnings", "audit", "support"] as const;
+const PLAIN_SCREENS = [
+  "servers",
+  "add",
+  "hosts",
+  "metrics",
+  "warnings",
+  "audit",
+  "support",
+  "secrets",
+] as const;
 const REVIEWS = ["import", "sync", "eject", "undo"] as const;
 
 export type ServerTab = (typeof SERVER_TABS)[number];

@@ -9,3 +9,9 @@ export function plainText(output: string): string {
     return code < 0x20 ? String.fromCharCode(CONTROL_PICTURES + code) : "\uFFFD";
   });
 }
+
+/** Evidence with nothing hidden: control and invisible characters are spelled out, and none reorders the text. */
+export function revealed(text: string): string {
+  const spell = (hidden: string) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`;
+  return text.replace(/(?![\t\n])[\p{Cc}\p{Cf}]/gu, spell);
+}

@@ -2,6 +2,7 @@
 
 mod access;
 mod audit;
+mod audit_list;
 mod hosts;
 mod metrics;
 mod status;
@@ -10,6 +11,7 @@ mod tokens;
 
 pub use access::*;
 pub use audit::*;
+pub use audit_list::*;
 pub use hosts::*;
 pub use metrics::*;
 pub use status::*;

@@ -139,6 +139,7 @@ fn plan_secrets(context: &Context, arguments: &Add) -> Result<Vec<SetSecret>, Ap
 }
 
 pub(super) fn split_header(pair: &str) -> Result<(String, String), ApiError> {
-    let (name, value) = pair.split_once(':').ok_or_else(|| ApiError::invalid("--header takes 'Name: value'"))?;
+    let (name, value) =
+        pair.split_once(':').ok_or_else(|| ApiError::invalid("--header takes 'Name: value'"))?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }

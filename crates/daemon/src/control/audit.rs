@@ -46,6 +46,16 @@ impl Answer for GetLastAudit {
     }
 }
 
+impl Answer for ListAudits {
+    async fn answer(self, daemon: &Daemon) -> Result<AuditList, ApiError> {
+        let mut audits = Vec::new();
+        for server in daemon.gateway.servers() {
+            audits.extend(server.last_audit().await.map(AuditSummary::from));
+        }
+        Ok(AuditList { audits })
+    }
+}
+
 /// The daemon's working directory is not the user's.
 fn absolute(path: Option<PathBuf>) -> Result<Option<PathBuf>, ApiError> {
     match path {

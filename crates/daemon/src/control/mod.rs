@@ -159,6 +159,7 @@ async fn dispatch(
             GetMetrics,
             GetSeries,
             GetSupport,
+            ListAudits,
             GetServerTokens,
             GetHostTokens,
             GetWarnings,

@@ -12,6 +12,7 @@
   import ServerControls from "../../components/ServerControls.svelte";
   import StateLabel from "../../components/StateLabel.svelte";
   import Tabs from "../../components/Tabs.svelte";
+  import AuditView from "../audit/AuditView.svelte";
   import LogView from "../log/LogView.svelte";
   import MetricsView from "../metrics/MetricsView.svelte";
   import SupportView from "../support/SupportView.svelte";
@@ -25,6 +26,7 @@
     metrics: "Metrics",
     log: "Log",
     warnings: "Warnings",
+    audit: "Audit",
     support: "Support",
   };
 
@@ -63,6 +65,8 @@
     <LogView {name} file={server.log_file} />
   {:else if tab === "warnings"}
     <WarningList server={name} />
+  {:else if tab === "audit"}
+    <AuditView {name} />
   {:else if tab === "support"}
     <SupportView server={name} />
   {:else}

@@ -36,8 +36,10 @@ fn judge(audit: &Audit, found: &mut Findings) {
             return found.breaks(Should, &guard.knock, message);
         }
         Err(_) => {
-            return found
-                .unseen(&guard.knock, format!("Sent a request with no token, it {}.", guard.knock.outcome()));
+            return found.unseen(
+                &guard.knock,
+                format!("Sent a request with no token, it {}.", guard.knock.outcome()),
+            );
         }
     };
     let named = Url::parse(text(&resource["resource"])).ok();

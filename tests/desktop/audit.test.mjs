@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { ECHO, READ_FILE, listing } from "../support/listing.mjs";
+import { openApp } from "./support/app.mjs";
+import { broken } from "./support/servers.mjs";
+
+const SHAPELESS = { name: "<b>shapeless</b>", description: "Has no schema.", inputSchema: null };
+const TOOL_SHAPE = "details[aria-label=tool-shape]";
+
+test("an audit shows its faults, a waiver, and what changed since the last one", async (t) => {
+  const { page, deck } = await openApp(t);
+  const files = listing(deck, "files", { tools: [ECHO, READ_FILE] });
+  deck.configure({ files });
+  await page.goTo("files");
+  await page.press("Audit");
+  await page.shows("Not audited yet");
+  await page.press("Run audit");
+  await page.shows("no tool was run");
+  await page.shows("Moving to the modern era");
+  await page.showsRow("Tokens by tool", { Tool: "read_file", Tokens: "41" });
+
+  files.offer({ tools: [{ ...ECHO, description: "Says it twice." }, SHAPELESS] });
+  await page.press("Run audit");
+  await page.shows(/Now: Failed .*tool-shape/);
+  await page.shows("The tool read_file is gone. Breaking");
+  await page.type("details[aria-label='echo described'] summary", " ");
+  await page.shows("Before Says it back. After Says it twice.");
+
+  await page.press("Failed");
+  await page.shows("Show all checks");
+  assert.equal(await page.count("details [aria-label=Passed]"), 0);
+  await page.type(`${TOOL_SHAPE} summary`, " ");
+  await page.shows(/Was: Passed.*Evidence.*<b>shapeless<\/b>.*Fix .*Specification https:/, TOOL_SHAPE);
+  assert.equal(await page.count("b"), 0);
+
+  const file = join(deck.home, "audit.toml");
+  await page.press("Audit file and baseline");
+  await page.fill("Audit file", file);
+  await page.press("Run audit");
+  await page.shows(file, "[role=alert]");
+  writeFileSync(file, '[waivers]\ntool-shape = "Mended in the next release."\n');
+  await page.press("Run audit");
+  await page.shows(/Waived.*Waiver Mended in the next release\./, TOOL_SHAPE);
+});
+
+test("the list audits all servers, and says why one gave no answer", async (t) => {
+  const { page, deck } = await openApp(t);
+  await page.goTo("Audit");
+  await page.shows("No servers to audit");
+  deck.configure({ files: listing(deck, "files", { tools: [SHAPELESS] }), broken });
+  await page.showsRow("Audits", { Server: "files", Audited: "Never" });
+  await page.press("Audit all");
+  await page.showsRow("Audits", { Server: "files", Failed: /^[1-9]/, Audited: /ago$/ });
+  await page.showsRow("Audits", { Server: /^broken ./, Audited: /ago$/ });
+  await page.press("broken");
+  await page.shows("The audit was cut short");
+});

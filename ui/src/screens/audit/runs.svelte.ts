@@ -1,0 +1,49 @@
+import { call } from "../../api/client";
+import { Task } from "../../api/task.svelte";
+
+/** One server's audit from this window. It and its options outlast the screen that began it. */
+class AuditRun {
+  allowsCalls = $state(false);
+  file = $state("");
+  baseline = $state("");
+  readonly task = new Task();
+  readonly #name: string;
+
+  constructor(name: string) {
+    this.#name = name;
+  }
+
+  /** What the options let it do beyond reading definitions and probing. */
+  get extras(): string[] {
+    return [
+      ...(this.allowsCalls ? ["read-only tools"] : []),
+      ...(this.file.trim() ? ["an audit file"] : []),
+      ...(this.baseline.trim() ? ["a baseline"] : []),
+    ];
+  }
+
+  start() {
+    const [file, baseline] = [this.file.trim() || null, this.baseline.trim() || null];
+    return this.task.run(() =>
+      call("audit.run", { name: this.#name, call: this.allowsCalls, file, baseline }),
+    );
+  }
+}
+
+// eslint-disable-next-line svelte/prefer-svelte-reactivity -- It is filled while markup reads it, and never changes an entry.
+const runs = new Map<string, AuditRun>();
+
+export function auditRunOf(name: string): AuditRun {
+  const run = runs.get(name) ?? new AuditRun(name);
+  runs.set(name, run);
+  return run;
+}
+
+export const auditingAll = new Task();
+
+/** One after the other, so that no server is judged slow for the sake of the others. */
+export function auditEach(names: string[]) {
+  return auditingAll.run(async () => {
+    for (const name of names) await auditRunOf(name).start();
+  });
+}
