@@ -136,10 +136,15 @@ impl Plan {
         plan.baseline = plan.baseline.take().map(|baseline| plan.dir.join(baseline));
         plan.validate().map_err(wrong)?;
         for (key, token) in plan.tokens.each_mut() {
-            let Some(name) = token else { continue };
-            let missing =
-                || wrong(format!("`tokens.{key}` must be the name of an environment variable that is set"));
-            *token = Some(variable(name).filter(|value| !value.is_empty()).ok_or_else(missing)?);
+            let is_name =
+                |name: &String| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            if !token.as_ref().is_none_or(is_name) {
+                return Err(wrong(format!(
+                    "`tokens.{key}` takes the name of an environment variable, not a token"
+                )));
+            }
+            // One file serves stdio too, where no token is set.
+            *token = token.as_deref().and_then(&variable).filter(|value| !value.is_empty());
         }
         Ok(plan)
     }

@@ -201,5 +201,5 @@ pub trait Observer: Send + Sync {
     fn input(&self, input: InputRequest) -> Option<InputRequest>;
     fn notice(&self, notice: Notice<'_>);
     /// A host's call has its answer. This is on the call's path, so it must not wait.
-    fn answered(&self, trace: Trace, response: &Response);
+    fn answered(&self, _: Trace, _: &Response) {}
 }

@@ -101,7 +101,7 @@ baseline_at: number | null,
  */
 changes: Array<DefinitionChange>, 
 /**
- * None if the lists could not be read whole.
+ * None if the lists could not be read whole, and in `audit.last`.
  */
 snapshot: Snapshot | null, };
 
@@ -475,9 +475,9 @@ export type Metrics = { tools: Array<ToolMetrics>, };
 
 export type MigrationStep = { 
 /**
- * The checks that the step opens.
+ * The check that the step opens.
  */
-checks: Array<string>, step: string, };
+check: string, step: string, };
 
 export type OAuthGrant = "authorization-code" | "client-credentials" | "enterprise";
 
@@ -535,7 +535,11 @@ file: string | null,
 /**
  * The absolute path of a snapshot to compare with, in place of the last audit.
  */
-baseline: string | null, };
+baseline: string | null, timeout_ms?: number, 
+/**
+ * The variables that the audit file's tokens are read from. Absent: the login session's.
+ */
+env?: Record<string, string>, };
 
 /**
  * `version` is the caller's own.

@@ -17,20 +17,16 @@ pub(super) const CHECK: Check = Check {
 
 fn watch(exchange: &Exchange, offer: &Offer, found: &mut Findings) {
     let (Some(tool), limit) = (offer.called_in(exchange), SLOW.as_secs()) else { return };
+    if exchange.new_task().is_some() {
+        return found.holds(exchange, "It ran as a task.");
+    }
     // The time that a user takes to answer is not the tool's, and a host with no Tasks has to wait.
-    let has_to_wait =
-        offer.declares_tasks && exchange.capabilities["extensions"].get(extension::TASKS).is_none();
-    let offers_legacy_task = matches!(text(&tool.0["execution"]["taskSupport"]), "optional" | "required");
-    if exchange.server_requests().next().is_some()
-        || has_to_wait
-        || offers_legacy_task
-        || exchange.is_provocation
-    {
-    } else if exchange.new_task().is_some() {
-        found.holds(exchange, "It ran as a task.");
-    } else if exchange.elapsed > SLOW {
+    let is_excused = exchange.server_requests().next().is_some()
+        || (offer.declares_tasks && exchange.capabilities["extensions"].get(extension::TASKS).is_none())
+        || matches!(text(&tool.0["execution"]["taskSupport"]), "optional" | "required");
+    if exchange.elapsed > SLOW && !is_excused {
         found.breaks(Practice, exchange, format!("A call took more than {limit} s, and was no task."));
-    } else if exchange.succeeded() {
+    } else if exchange.elapsed <= SLOW && exchange.succeeded() {
         found.holds(exchange, format!("It answered within {limit} s."));
     }
 }
