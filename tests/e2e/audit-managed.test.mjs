@@ -9,6 +9,8 @@ import { test } from "node:test";
 import { audit, evidenceOf, items } from "../support/audit.mjs";
 import { withOAuth } from "../support/bundled.mjs";
 import { Deck } from "../support/deck.mjs";
+import { logIn } from "../support/issuer.mjs";
+import { startKeyring } from "../support/keyring.mjs";
 import { allGone } from "../support/processes.mjs";
 import { rawHost } from "../support/raw-host.mjs";
 import { eventually } from "../support/wait.mjs";
@@ -43,6 +45,21 @@ test("a remote server is audited with its headers, which stay out of the report"
     [report.stdout.includes(deck.env.NOTES_TOKEN), deck.filesWith(deck.env.NOTES_TOKEN)],
     [false, []],
   );
+});
+
+test("a remote server is audited with its login, and before the login its guard alone", async (t) => {
+  const deck = new Deck(t);
+  await startKeyring(deck);
+  const { url } = await withOAuth(deck, "notes", { issuer: { mode: "dcr" } });
+  deck.configure({ far: { url } });
+  const statuses = async () => {
+    const { check, stdout } = await audit(deck, ["far"]);
+    assert.doesNotMatch(stdout, /eyJ[\w-]+\.eyJ/);
+    return ["resource-metadata", "cimd", "tool-shape"].map((id) => check[id].status);
+  };
+  assert.deepEqual(await statuses(), ["pass", "warn", "not-observed"]);
+  await logIn(deck, "far");
+  assert.deepEqual(await statuses(), ["pass", "warn", "pass"]);
 });
 
 test("a secret reaches the server, and neither the report nor the database", async (t) => {
@@ -158,4 +175,16 @@ test("sound traffic raises no warning, and lets the seen checks pass", async (t)
     [metrics.status, metrics.evidence[0].message],
     ["warn", "Cursor runs a server of this name itself, and those calls are not measured."],
   );
+});
+
+test("a mended server no longer fails for what it once wrote to stdout", async (t) => {
+  const deck = new Deck(t);
+  const [{ command, args }, banner] = [items(deck), join(deck.home, "banner")];
+  writeFileSync(banner, "Ready\n");
+  deck.configure({ items: { command: "sh", args: ["-c", 'cat "$0"; exec "$@"', banner, command, ...args] } });
+  await deck.json("start", "items");
+  await warned(deck, "stdio-clean");
+  writeFileSync(banner, "");
+  await deck.json("restart", "items");
+  assert.equal((await audit(deck, ["items"])).check["stdio-clean"].status, "pass");
 });

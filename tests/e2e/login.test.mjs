@@ -1,13 +1,11 @@
 // OAuth, once for all hosts, with the tokens in a real keyring.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
 
 import { HOSTS } from "../support/clients.mjs";
 import { Deck } from "../support/deck.mjs";
-import { followLogin, startIssuer } from "../support/issuer.mjs";
+import { logIn, startIssuer } from "../support/issuer.mjs";
 import { startKeyring } from "../support/keyring.mjs";
 import { rawHost } from "../support/raw-host.mjs";
 import { startRemote } from "../support/remote.mjs";
@@ -27,16 +25,6 @@ async function setUp(t, { oauth, era = "modern", ...issuerOptions } = {}) {
   return { deck, keyring, issuer, remote };
 }
 
-/** Runs `mcpdeck login`, and opens the page that it prints as the user's browser would. */
-async function logIn(deck, meanwhile) {
-  const login = deck.spawn(["login", "far"]);
-  const exited = once(login, "exit");
-  const [line] = await once(createInterface(login.stderr), "line");
-  await meanwhile?.();
-  await followLogin(line.match(/http\S+/)[0]);
-  assert.deepEqual(await exited, [0, null]);
-}
-
 for (const era of ["modern", "legacy"]) {
   test(`one login to a ${era} server serves all hosts and the next daemon, and no token is in a file`, async (t) => {
     const { deck, keyring, issuer, remote } = await setUp(t, { era });
@@ -46,7 +34,7 @@ for (const era of ["modern", "legacy"]) {
     assert.match(await deck.fails(1, "call", "far", "echo"), LOGIN_NEEDED);
     assert.deepEqual([(await deck.server("far")).login, issuer.counts.challenges], ["needed", requests]);
 
-    await logIn(deck);
+    await logIn(deck, "far");
     const hosts = [early, ...(await Promise.all(HOSTS.map((kind) => rawHost(deck, "far", kind))))];
     for (const host of hosts) assert.equal(await host.text("echo", { text: "in" }), "in");
     const { headers } = await deck.json("url", "far");
@@ -69,7 +57,7 @@ for (const era of ["modern", "legacy"]) {
 
 test("ten calls at expiry cause one refresh, and a revoked login asks for a new one", async (t) => {
   const { deck, issuer } = await setUp(t);
-  await logIn(deck);
+  await logIn(deck, "far");
   const host = await rawHost(deck, "far");
   issuer.expireTokens();
   const texts = Array.from({ length: 10 }, (_, index) => String(index));
@@ -78,17 +66,17 @@ test("ten calls at expiry cause one refresh, and a revoked login asks for a new 
 
   issuer.revokeTokens();
   assert.match((await host.call("echo")).error.message, LOGIN_NEEDED);
-  await logIn(deck);
+  await logIn(deck, "far");
   assert.equal(await host.text("echo", { text: "again" }), "again");
 });
 
 test("a call that needs more scope says so, others go on, and the next login asks for both", async (t) => {
   const { deck } = await setUp(t);
-  await logIn(deck);
+  await logIn(deck, "far");
   assert.match(await deck.fails(1, "call", "far", "length", '{"text":"abc"}'), /write[^]*mcpdeck login far/);
   assert.equal((await deck.server("far")).login, "needs-more-scopes");
   assert.equal(await deck.call("far", "echo", { text: "reading" }), "reading");
-  await logIn(deck);
+  await logIn(deck, "far");
   assert.deepEqual(
     [await deck.call("far", "length", { text: "abc" }), await deck.call("far", "echo", { text: "r" })],
     ["3", "r"],
@@ -99,7 +87,7 @@ test("a Client ID Metadata Document is printed for the user to host, and then us
   const url = "https://site.example/mcpdeck.json";
   const { deck, issuer } = await setUp(t, { mode: "cimd", oauth: { client_metadata_url: url } });
   assert.equal((await deck.json("login", "far", "--client-metadata")).client_id, url);
-  await logIn(deck);
+  await logIn(deck, "far");
   assert.equal(await deck.call("far", "echo", { text: "in" }), "in");
   assert.deepEqual([issuer.counts.registrations, await deck.warnings("far")], [0, {}]);
 });
@@ -108,7 +96,7 @@ test("an issuer that registers nobody needs a client_id, and takes one", async (
   const { deck, remote } = await setUp(t, { mode: "preregistered", clients: { mine: null } });
   assert.match(await deck.fails(1, "login", "far"), /client_id/);
   deck.configure({ far: { url: remote.url, oauth: { client_id: "mine" } } });
-  await logIn(deck);
+  await logIn(deck, "far");
   assert.equal(await deck.call("far", "echo", { text: "in" }), "in");
 });
 
@@ -136,7 +124,7 @@ test("only a remote server with no Authorization header of its own has a login",
 
 test("a login that ends after the definition was edited is used", async (t) => {
   const { deck, remote } = await setUp(t);
-  await logIn(deck, async () => {
+  await logIn(deck, "far", async () => {
     deck.configure({ far: { url: remote.url, headers: { "X-New": "1" } } });
     assert.match(await deck.fails(1, "call", "far", "echo"), LOGIN_NEEDED);
   });
@@ -145,7 +133,7 @@ test("a login that ends after the definition was edited is used", async (t) => {
 
 test("a server that is kept up comes back by itself after an outage of its issuer", async (t) => {
   const { deck, issuer } = await setUp(t);
-  await logIn(deck);
+  await logIn(deck, "far");
   await deck.json("start", "far");
   issuer.expireTokens();
   issuer.isDown = true;
@@ -156,7 +144,7 @@ test("a server that is kept up comes back by itself after an outage of its issue
 
 test("`remove` revokes the server's tokens and deletes them", async (t) => {
   const { deck, keyring, issuer } = await setUp(t);
-  await logIn(deck);
+  await logIn(deck, "far");
   await deck.json("remove", "far");
   assert.deepEqual([await keyring.lookup("oauth:far"), issuer.counts.revocations > 0], [null, true]);
 });

@@ -5,13 +5,12 @@ import { execFile } from "node:child_process";
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { get } from "node:http";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { promisify } from "node:util";
 
 import { bearing, onHttp, onStdio, withOAuth } from "../support/bundled.mjs";
 import { Deck } from "../support/deck.mjs";
-import { followLogin } from "../support/issuer.mjs";
+import { logIn } from "../support/issuer.mjs";
 import { SigningKey } from "../support/jwt.mjs";
 import { startKeyring } from "../support/keyring.mjs";
 import { rawHost, silentHost } from "../support/raw-host.mjs";
@@ -283,20 +282,12 @@ test("mcpdeck logs in to the server, and steps up once to write", async (t) => {
   await startKeyring(deck);
   const server = await withOAuth(deck, "notes", { issuer: { mode: "dcr" } });
   deck.configure({ far: { url: server.url, oauth: { scopes: ["notes:read"] } } });
-  const logIn = async () => {
-    const login = deck.spawn(["login", "far"]);
-    const exited = once(login, "exit");
-    const [line] = await once(createInterface(login.stderr), "line");
-    await followLogin(line.match(/http\S+/)[0]);
-    assert.deepEqual(await exited, [0, null]);
-  };
-
-  await logIn();
+  await logIn(deck, "far");
   assert.match(await deck.call("far", "list_notes"), /^No notes/);
   assert.match(
     await deck.fails(1, "call", "far", "add_note", JSON.stringify(ADD.arguments)),
     /mcpdeck login far/,
   );
-  await logIn();
+  await logIn(deck, "far");
   assert.match(await deck.call("far", "add_note", ADD.arguments), /^Added/);
 });

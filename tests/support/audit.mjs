@@ -49,7 +49,7 @@ ${ASKED.map((id) => `${id} = { holds = true, because = "The fixture is written t
 export function items(deck, options = {}) {
   const journal = join(deck.root, "audit-journal");
   const received = () =>
-    existsSync(journal) ? readFileSync(journal, "utf8").trim().split("\n").map(JSON.parse) : [];
+    existsSync(journal) ? readFileSync(journal, "utf8").split("\n").slice(0, -1).map(JSON.parse) : [];
   const definition = script(SERVER, JSON.stringify({ store: deck.folder("tasks"), journal, ...options }));
   return Object.assign(Object.create({ received }), definition);
 }

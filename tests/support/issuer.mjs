@@ -1,8 +1,10 @@
 // An OAuth authorization server that approves at once, and the guard for an MCP server that trusts it.
 
+import assert from "node:assert/strict";
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createInterface } from "node:readline";
 
 import { SigningKey, verifiedJwt } from "./jwt.mjs";
 
@@ -353,4 +355,14 @@ async function readBody(request) {
     demand(body.length <= MAX_BODY_BYTES, "invalid_request");
   }
   return body;
+}
+
+/** Runs `mcpdeck login`, and opens the page that it prints as the user's browser would. */
+export async function logIn(deck, name, meanwhile) {
+  const login = deck.spawn(["login", name]);
+  const exited = once(login, "exit");
+  const [line] = await once(createInterface(login.stderr), "line");
+  await meanwhile?.();
+  await followLogin(line.match(/http\S+/)[0]);
+  assert.deepEqual(await exited, [0, null]);
 }

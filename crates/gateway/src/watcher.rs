@@ -8,13 +8,18 @@ use mcpdeck_audit::live::{self, Sample};
 use mcpdeck_audit::{Seen, WATCH_SUBCOMMAND};
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use crate::helper::Helper;
 use crate::server::Server;
 
-/// With samples of at most a few MiB each, this also bounds the memory. Past it, calls go unwatched.
-const QUEUED_SAMPLES: usize = 32;
+/// Past it, calls go unwatched.
+const QUEUED_SAMPLES: usize = 128;
+/// A sample of more than [`LARGE_BYTES`] gets in only while the queue is this short, which bounds the memory.
+const QUEUED_BEFORE_LARGE: usize = 8;
+const LARGE_BYTES: usize = 32 * 1024;
+/// However many tools are busy, the checks take little of the machine.
+const BETWEEN_SAMPLES: Duration = Duration::from_millis(10);
 /// Each tool has this many calls looked at, and then one for each [`SAMPLE_INTERVAL`].
 const BURST: u32 = 16;
 const SAMPLE_INTERVAL: Duration = Duration::from_secs(1);
@@ -47,6 +52,7 @@ impl Watcher {
         &self,
         server: &Arc<Server>,
         subject: &str,
+        bytes: usize,
         is_rare: bool,
         sample: impl FnOnce() -> Option<(u64, Sample)>,
     ) {
@@ -55,6 +61,9 @@ impl Watcher {
             tokio::spawn(work(samples, Arc::clone(&self.paid_until)));
             queue
         });
+        if bytes > LARGE_BYTES && QUEUED_SAMPLES - queue.capacity() >= QUEUED_BEFORE_LARGE {
+            return;
+        }
         let Ok(place) = queue.try_reserve() else { return };
         let topic = (server.name().to_owned(), subject.to_owned());
         if let Some((epoch, sample)) = self.admit(&topic, is_rare).then(sample).flatten() {
@@ -89,6 +98,7 @@ async fn work(mut samples: mpsc::Receiver<Queued>, paid_until: Arc<Mutex<HashMap
                 server.note_findings(queued.epoch, found).await;
             }
             drop(queued);
+            sleep(BETWEEN_SAMPLES).await;
             let Ok(Some(next)) = timeout(HELPER_IDLE, samples.recv()).await else { break };
             queued = next;
         }

@@ -11,6 +11,7 @@ use mcpdeck_upstream::Trace;
 
 use super::Server;
 use super::slot::Slot;
+use crate::concerns;
 
 const MAX_TEXT_BYTES: usize = 300;
 const MAX_TOOL_NAMES: usize = 256;
@@ -25,6 +26,7 @@ impl Server {
         self.services.watcher.offer(
             self,
             &subject[..subject.floor_char_boundary(MAX_TEXT_BYTES)],
+            request.params.size() + answer_bytes,
             is_rare,
             || {
                 let instance = slot.upgrade()?.running()?;
@@ -86,6 +88,8 @@ impl Server {
     pub(super) fn forget_findings(&self) {
         self.state.lock().findings_epoch += 1;
         self.memory.keep_findings(&Seen::new());
-        live::alarm_ids().for_each(|id| self.services.warnings.withdraw(&self.name, Some(id)));
+        live::alarm_ids()
+            .chain([concerns::STDIO_CLEAN.id])
+            .for_each(|id| self.services.warnings.withdraw(&self.name, Some(id)));
     }
 }

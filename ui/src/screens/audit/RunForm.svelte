@@ -32,7 +32,10 @@
 <form class="stack" aria-label="Run an audit" onsubmit={submit}>
   <div class="row">
     <Button type="submit" variant="primary" icon={Play} busy={run.task.busy}>Run audit</Button>
-    <Checkbox label="Allow read-only tools" bind:checked={run.allowsCalls} />
+    <Checkbox
+      label={run.file === "" ? "Allow read-only tools" : "Allow read-only tools, and the file's cases"}
+      bind:checked={run.allowsCalls}
+    />
     <p class="muted truncate" role="status">{run.task.busy ? "Auditing…" : ""}</p>
     {#if !showsFiles}
       <Button variant="ghost" icon={ChevronDown} onclick={showFiles}>Audit file and baseline</Button>
