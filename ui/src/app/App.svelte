@@ -5,16 +5,30 @@
   import Loading from "../components/Loading.svelte";
   import Banners from "./Banners.svelte";
   import DaemonDown from "./DaemonDown.svelte";
+  import Palette from "./palette/Palette.svelte";
+  import { isPaletteShortcut } from "./palette/shortcut";
   import Screen from "./Screen.svelte";
   import Sidebar from "./Sidebar.svelte";
   import Toasts from "./Toasts.svelte";
 
   const status = query("status", () => ({}), { on: "status" });
   const isUp = $derived(daemon.link === "up");
+  const servers = $derived((isUp && status.value?.servers) || []);
+  let showsPalette = $state(false);
+
+  function onkeydown(event: KeyboardEvent) {
+    // Another dialog asks a question, which the palette must not take the user away from.
+    if (isUp && isPaletteShortcut(event) && (showsPalette || !document.querySelector("dialog[open]"))) {
+      event.preventDefault();
+      showsPalette = !showsPalette;
+    }
+  }
 </script>
 
+<svelte:window {onkeydown} />
+
 <div class="app">
-  <Sidebar servers={(isUp && status.value?.servers) || []} />
+  <Sidebar {servers} onsearch={isUp ? () => (showsPalette = true) : undefined} />
   <main>
     {#if daemon.link === "down"}
       <DaemonDown />
@@ -32,6 +46,9 @@
     </div>
   </main>
 </div>
+{#if showsPalette}
+  <Palette {servers} onclose={() => (showsPalette = false)} />
+{/if}
 <Toasts />
 
 <style>

@@ -1,12 +1,6 @@
 <script lang="ts">
-  import AppWindow from "@lucide/svelte/icons/app-window";
-  import ChartColumn from "@lucide/svelte/icons/chart-column";
-  import ClipboardCheck from "@lucide/svelte/icons/clipboard-check";
-  import Grid from "@lucide/svelte/icons/grid-2x2-check";
-  import KeyRound from "@lucide/svelte/icons/key-round";
-  import Layers from "@lucide/svelte/icons/layers";
   import Plus from "@lucide/svelte/icons/plus";
-  import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
+  import Search from "@lucide/svelte/icons/search";
 
   import logo from "../../../src-tauri/icons/icon.svg";
   import { daemon } from "../api/daemon.svelte";
@@ -14,22 +8,19 @@
   import Button from "../components/Button.svelte";
   import StateDot from "../components/StateDot.svelte";
   import { STATE_LABELS } from "../lib/server-labels";
+  import { PALETTE_SHORTCUT } from "./palette/shortcut";
   import { currentRoute } from "./router";
   import { href, isReview } from "./routes";
+  import { SECTIONS } from "./sections";
 
-  let { servers }: { servers: ServerStatus[] } = $props();
+  let { servers, onsearch }: { servers: ServerStatus[]; onsearch?: () => void } = $props();
 
   const route = $derived(currentRoute());
   const warningCount = $derived(servers.reduce((sum, server) => sum + server.warning_count, 0));
-  const sections = $derived([
-    { screen: "servers", label: "Servers", icon: Layers, count: servers.length },
-    { screen: "hosts", label: "Hosts", icon: AppWindow, count: 0 },
-    { screen: "metrics", label: "Metrics", icon: ChartColumn, count: 0 },
-    { screen: "warnings", label: "Warnings", icon: TriangleAlert, count: warningCount },
-    { screen: "audit", label: "Audit", icon: ClipboardCheck, count: 0 },
-    { screen: "support", label: "Support matrix", icon: Grid, count: 0 },
-    { screen: "secrets", label: "Secrets", icon: KeyRound, count: 0 },
-  ] as const);
+  const counts = $derived<Partial<Record<string, number>>>({
+    servers: servers.length,
+    warnings: warningCount,
+  });
 
   const LINKS = {
     connecting: { state: "starting", label: "Connecting…" },
@@ -39,16 +30,25 @@
 </script>
 
 <aside>
-  <p class="brand"><img src={logo} alt="" width="20" height="20" />mcpdeck</p>
+  <div class="brand">
+    <img src={logo} alt="" width="20" height="20" /><span>mcpdeck</span>
+    <Button
+      variant="ghost"
+      icon={Search}
+      label="Commands ({PALETTE_SHORTCUT})"
+      disabled={!onsearch}
+      onclick={onsearch}
+    />
+  </div>
   <nav aria-label="Sections">
-    {#each sections as section (section.screen)}
+    {#each SECTIONS as section (section.screen)}
       <a
         href={href({ screen: section.screen })}
         aria-current={(isReview(route) ? "hosts" : route.screen) === section.screen ? "page" : undefined}
       >
         <section.icon size={15} />
         <span class="truncate">{section.label}</span>
-        {#if section.count > 0}<span class="count">{section.count}</span>{/if}
+        {#if counts[section.screen]}<span class="count">{counts[section.screen]}</span>{/if}
       </a>
     {/each}
   </nav>
@@ -90,9 +90,12 @@
   }
   .brand {
     height: var(--header-height);
-    padding-left: 6px;
+    padding: 0 0 0 6px;
     font-size: var(--text-large);
     font-weight: 600;
+  }
+  .brand span {
+    flex: 1;
   }
   nav {
     display: flex;

@@ -17,6 +17,15 @@ const REVIEWS = ["import", "sync", "eject", "undo"] as const;
 
 export type ServerTab = (typeof SERVER_TABS)[number];
 
+export const TAB_LABELS: Record<ServerTab, string> = {
+  overview: "Overview",
+  metrics: "Metrics",
+  log: "Log",
+  warnings: "Warnings",
+  audit: "Audit",
+  support: "Support",
+};
+
 /** The preview of a change to hosts' files. */
 export interface ReviewRoute {
   screen: (typeof REVIEWS)[number];

@@ -5,7 +5,7 @@
   import { call } from "../../api/client";
   import type { ServerStatus } from "../../api/types";
   import { navigate } from "../../app/router";
-  import { href, SERVER_TABS, type ServerTab } from "../../app/routes";
+  import { href, SERVER_TABS, TAB_LABELS, type ServerTab } from "../../app/routes";
   import Button from "../../components/Button.svelte";
   import FormDialog from "../../components/FormDialog.svelte";
   import Page from "../../components/Page.svelte";
@@ -20,15 +20,6 @@
   import Overview from "./Overview.svelte";
 
   let { server, tab = "overview" }: { server: ServerStatus; tab?: ServerTab } = $props();
-
-  const TAB_LABELS: Record<ServerTab, string> = {
-    overview: "Overview",
-    metrics: "Metrics",
-    log: "Log",
-    warnings: "Warnings",
-    audit: "Audit",
-    support: "Support",
-  };
 
   const name = $derived(server.name);
   const links = $derived(

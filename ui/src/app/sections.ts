@@ -1,0 +1,18 @@
+import AppWindow from "@lucide/svelte/icons/app-window";
+import ChartColumn from "@lucide/svelte/icons/chart-column";
+import ClipboardCheck from "@lucide/svelte/icons/clipboard-check";
+import Grid from "@lucide/svelte/icons/grid-2x2-check";
+import KeyRound from "@lucide/svelte/icons/key-round";
+import Layers from "@lucide/svelte/icons/layers";
+import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
+
+/** The screens that the sidebar and the palette lead to. */
+export const SECTIONS = [
+  { screen: "servers", label: "Servers", icon: Layers },
+  { screen: "hosts", label: "Hosts", icon: AppWindow },
+  { screen: "metrics", label: "Metrics", icon: ChartColumn },
+  { screen: "warnings", label: "Warnings", icon: TriangleAlert },
+  { screen: "audit", label: "Audit", icon: ClipboardCheck },
+  { screen: "support", label: "Support matrix", icon: Grid },
+  { screen: "secrets", label: "Secrets", icon: KeyRound },
+] as const;
