@@ -71,6 +71,10 @@ methods! {
     "changes" WatchChanges {} -> (), then Change;
 
     "server.definition" GetDefinition { pub name: String } -> ServerDefinition;
+    /// Reads servers from pasted text: any host's JSON or TOML, a command line or a URL. It saves nothing.
+    "server.read_snippet" ReadSnippet { pub text: String } -> Snippet;
+    /// Starts a definition once and lists its tools. `secrets` stand in for the keychain's, and are not stored.
+    "server.test" TestServer { pub definition: ServerDefinition, pub secrets: Vec<UnsavedSecret> } -> TestResult;
     "server.add" AddServer { pub name: String, pub definition: ServerDefinition } -> ServerStatus;
     "server.update" UpdateServer { pub name: String, pub definition: ServerDefinition } -> ServerStatus;
     "server.remove" RemoveServer { pub name: String } -> ();

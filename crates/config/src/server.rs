@@ -144,6 +144,15 @@ impl ServerDefinition {
             .collect()
     }
 
+    /// Writes a value in place of `${secret:KEY}`, for a definition that is never saved.
+    pub fn fill_secret(&mut self, key: &str, value: &str) {
+        let single = [&mut self.command, &mut self.cwd, &mut self.url].into_iter().flatten();
+        for text in single.chain(&mut self.args).chain(self.env.values_mut()).chain(self.headers.values_mut())
+        {
+            *text = text.replace(&placeholder::secret(key), &placeholder::escape(value));
+        }
+    }
+
     fn texts(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let single = [("command", &self.command), ("cwd", &self.cwd), ("url", &self.url)];
         (single.into_iter().filter_map(|(key, text)| Some((key, text.as_ref()?))))

@@ -23,7 +23,7 @@ pub use doors::deck::{call_tool, list_tools};
 pub use doors::http::HttpDoor;
 pub use doors::stdio::serve_stream;
 pub use gateway::Gateway;
-pub use server::{AuditOrder, HostContext, Server};
+pub use server::{AuditOrder, HostContext, Server, test_definition};
 pub use services::Services;
 
 /// 256 bits that nobody can guess, as text.

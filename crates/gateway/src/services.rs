@@ -23,6 +23,8 @@ pub struct Services {
     /// Sent when an audit has a new report.
     pub audited: watch::Sender<()>,
     pub(crate) watcher: Watcher,
+    /// Held while an unsaved definition is tested.
+    pub(crate) testing: tokio::sync::Mutex<()>,
     /// Cancelled when the daemon stops.
     pub(crate) closing: CancellationToken,
     /// Sent when the machine has slept, or the daemon was paused.
@@ -51,6 +53,7 @@ impl Services {
             warnings: WarningBook::load(Arc::clone(&store)).await,
             hosts_seen: HostBook::load(Arc::clone(&store)).await,
             audited: watch::Sender::new(()),
+            testing: Default::default(),
             watcher: Watcher::default(),
             closing: CancellationToken::new(),
             woke: watch::Sender::new(()),

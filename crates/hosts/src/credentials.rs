@@ -11,7 +11,7 @@ use serde_json::Value;
 pub(crate) const VARIABLE_MARK: char = '\u{fffc}';
 const SHORTEST_TOKEN: usize = 6;
 
-fn pattern(text: &str) -> Regex {
+pub(crate) fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the tests use each pattern")
 }
 

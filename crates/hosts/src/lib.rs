@@ -8,6 +8,7 @@
 mod backups;
 mod catalog;
 mod change;
+mod command_line;
 mod commit;
 mod credentials;
 mod disk;
@@ -22,6 +23,7 @@ mod ledger;
 mod mask;
 mod overview;
 mod places;
+mod snippet;
 mod standing;
 mod sync;
 mod targets;
@@ -37,6 +39,7 @@ pub use credentials::{credential_spans, flag_before, has_token_shape};
 pub use executable::lasting_path;
 pub use job::{Deck, Job, ServerFacts};
 pub use places::{Machine, System, project_of};
+pub use snippet::read_snippet;
 pub use variables::needs_a_host;
 pub use vault::Vault;
 

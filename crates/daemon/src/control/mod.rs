@@ -101,7 +101,7 @@ async fn dispatch(
                 $(<$method>::NAME => {
                     let answering = or_refuse!(parse::<$method>(request)).answer(daemon);
                     // Only a request that changes nothing may be broken off halfway.
-                    let can_cancel = matches!(<$method>::NAME, CallTool::NAME | ListTools::NAME | RunAudit::NAME);
+                    let can_cancel = matches!(<$method>::NAME, CallTool::NAME | ListTools::NAME | RunAudit::NAME | TestServer::NAME);
                     let output = tokio::select! {
                         output = answering => or_refuse!(output),
                         () = cancelled(&mut client.input), if can_cancel => return Ok(()),
@@ -145,6 +145,8 @@ async fn dispatch(
             GetDaemon,
             GetStatus,
             GetDefinition,
+            ReadSnippet,
+            TestServer,
             AddServer,
             UpdateServer,
             RemoveServer,

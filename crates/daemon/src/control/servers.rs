@@ -43,6 +43,18 @@ impl Answer for GetDefinition {
     }
 }
 
+impl Answer for ReadSnippet {
+    async fn answer(self, _: &Daemon) -> Result<Snippet, ApiError> {
+        super::hosts::blocking(move || mcpdeck_hosts::read_snippet(&self.text)).await
+    }
+}
+
+impl Answer for TestServer {
+    async fn answer(self, daemon: &Daemon) -> Result<TestResult, ApiError> {
+        mcpdeck_gateway::test_definition(daemon.services(), self.definition, &self.secrets).await
+    }
+}
+
 impl Answer for AddServer {
     async fn answer(self, daemon: &Daemon) -> Result<ServerStatus, ApiError> {
         daemon.edit(|file| file.add(&self.name, &self.definition)).await?;

@@ -19,6 +19,7 @@ mod seat;
 mod slot;
 mod status;
 mod supervise;
+mod test_run;
 mod tokens;
 mod upkeep;
 mod warnings;
@@ -48,6 +49,7 @@ pub(crate) use self::route::Route;
 pub(crate) use self::seat::{Host, Seat};
 pub(crate) use self::slot::{Lease, Turn, Urgency};
 use self::slot::{Order, Slot};
+pub use self::test_run::test_definition;
 use crate::host::ParkedCalls;
 use crate::services::Services;
 

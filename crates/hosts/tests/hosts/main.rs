@@ -1,4 +1,5 @@
 mod editing;
 mod places;
 mod round_trip;
+mod snippet;
 mod user;

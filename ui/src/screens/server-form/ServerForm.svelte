@@ -2,7 +2,7 @@
   import { untrack } from "svelte";
 
   import { Task } from "../../api/task.svelte";
-  import type { Transport } from "../../api/types";
+  import type { TestResult, Transport } from "../../api/types";
   import { navigate } from "../../app/router";
   import { href } from "../../app/routes";
   import Button from "../../components/Button.svelte";
@@ -13,9 +13,11 @@
   import BundledOffers from "../servers/BundledOffers.svelte";
   import BehaviourFields from "./BehaviourFields.svelte";
   import CommandField from "./CommandField.svelte";
-  import type { Draft } from "./draft";
+  import { type Draft, pastedDraft } from "./draft";
+  import PasteField from "./PasteField.svelte";
   import RowsField from "./RowsField.svelte";
-  import { addServer, updateServer } from "./save";
+  import { addServer, testServer, updateServer } from "./save";
+  import TestOutcome from "./TestOutcome.svelte";
 
   /** A draft with no name is a new server. */
   let { initial }: { initial: Draft } = $props();
@@ -30,8 +32,20 @@
   const isNew = untrack(() => initial.name === "");
   const saving = new Task();
 
+  const testing = new Task();
+  /** A result is shown only while the form is as it was tested. */
+  let tested = $state.raw<{ form: string; result: TestResult }>();
+  const current = (): Draft => ({ ...$state.snapshot(draft), name: draft.name.trim() });
+
+  async function test() {
+    const form = JSON.stringify(draft);
+    [tested, saving.error] = [undefined, null];
+    tested = { form, result: await testServer(current(), isNew) };
+  }
+
   async function save() {
-    const saved = { ...$state.snapshot(draft), name: draft.name.trim() };
+    const saved = current();
+    testing.error = null;
     await (isNew ? addServer(saved) : updateServer(saved));
     navigate({ screen: "server", name: saved.name });
   }
@@ -44,7 +58,7 @@
 
 <form {onsubmit}>
   <div class="stack fields">
-    {#if isNew}<BundledOffers />{/if}
+    {#if isNew}<BundledOffers /><PasteField onread={(server) => (draft = pastedDraft(server))} />{/if}
     <div class="row transport">
       <Segmented label="Transport" options={TRANSPORT_LABELS} bind:value={draft.transport} />
       <p class="muted small">{TRANSPORT_HINTS[draft.transport]}</p>
@@ -88,15 +102,26 @@
     {#if draft.transport !== "stdio"}
       <RowsField title="Headers" noun="Header" bind:rows={draft.headers} />
     {/if}
+    {#each draft.embedded as secret (secret.name)}
+      <TextField
+        label="Secret {secret.name}"
+        hint="Goes to the keychain, for its placeholder above."
+        type="password"
+        mono
+        bind:value={secret.value}
+      />
+    {/each}
     <BehaviourFields bind:draft />
   </div>
   <footer>
     <div class="stack">
-      <ErrorNotice error={saving.error} />
+      <ErrorNotice error={saving.error ?? testing.error} />
+      {#if tested?.form === JSON.stringify(draft)}<TestOutcome result={tested.result} />{/if}
       <div class="row">
         <Button type="submit" variant="primary" busy={saving.busy}>
           {isNew ? "Add server" : "Save changes"}
         </Button>
+        <Button busy={testing.busy} onclick={() => testing.run(test)}>Test</Button>
         <Button href={href(isNew ? { screen: "servers" } : { screen: "server", name: draft.name })}>
           Cancel
         </Button>

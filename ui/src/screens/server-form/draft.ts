@@ -1,8 +1,15 @@
 // Between a server's definition and what the form shows of it.
 
-import type { EraSetting, Isolation, ServerDefinition, SetSecret, Transport } from "../../api/types";
+import type {
+  EraSetting,
+  Isolation,
+  PastedServer,
+  ServerDefinition,
+  SetSecret,
+  Transport,
+} from "../../api/types";
 import { joinCommandLine, splitCommandLine } from "./command-line";
-import { fromRows, type KeepSecret, type Row, toRows } from "./rows";
+import { fromRows, type KeepSecret, placeholder, type Row, secretKey, toRows } from "./rows";
 
 export interface Draft {
   name: string;
@@ -12,6 +19,8 @@ export interface Draft {
   url: string;
   env: Row[];
   headers: Row[];
+  /** Pasted credentials that are a part of some text. Each stands there as `${secret:NAME}` until it is saved. */
+  embedded: { name: string; value: string }[];
   enabled: boolean;
   autostart: boolean;
   isolation: Isolation;
@@ -51,6 +60,7 @@ export function toDraft(name: string, definition: ServerDefinition): Draft {
     url: url ?? "",
     env: toRows(definition.env),
     headers: toRows(definition.headers),
+    embedded: [],
     enabled,
     autostart,
     isolation,
@@ -58,6 +68,17 @@ export function toDraft(name: string, definition: ServerDefinition): Draft {
     idleStop: definition.idle_stop ?? "",
     timeout: timeout === "never" ? "" : timeout,
   };
+}
+
+/** A pasted credential that is a whole value becomes a secret row, like one that was typed. */
+export function pastedDraft({ name, definition, secrets }: PastedServer): Draft {
+  const draft = toDraft(name, definition);
+  for (const { key, value } of secrets) {
+    const row = [...draft.env, ...draft.headers].find((row) => row.key === key);
+    if (row) Object.assign(row, { key: null, value });
+    else draft.embedded.push({ name: key, value });
+  }
+  return draft;
 }
 
 /**
@@ -92,7 +113,20 @@ export function fromDraft(
     idle_stop: draft.idleStop.trim() || null,
     timeout: draft.timeout.trim() || "never",
   };
-  return { definition, secrets };
+  return { definition: withEmbedded(definition, draft, keep), secrets };
+}
+
+/** Gives each embedded credential that is still in use its key in the keychain. */
+function withEmbedded(definition: ServerDefinition, { embedded }: Draft, keep: KeepSecret): ServerDefinition {
+  const keys = new Map<string, string>();
+  const renamed = JSON.stringify(definition).replace(/\$\{secret:([^}]+)\}/g, (whole, name: string) => {
+    const secret = embedded.find((secret) => secret.name === name);
+    if (!secret) return whole;
+    const key = keys.get(name) ?? secretKey({ ...secret, isSecret: true, key: null }, keep);
+    keys.set(name, key);
+    return placeholder(key);
+  });
+  return JSON.parse(renamed) as ServerDefinition;
 }
 
 function commandLineOf({ command, args }: ServerDefinition): string {

@@ -45,7 +45,7 @@ export function fromRows(rows: Row[], keep: KeepSecret): Record<string, string> 
   return Object.fromEntries(entries);
 }
 
-function secretKey(row: Row, keep: KeepSecret): string {
+export function secretKey(row: Row, keep: KeepSecret): string {
   if (/\$\{(secret|env):/.test(row.value)) {
     throw invalid(
       `\`${row.name}\` is marked secret but holds a placeholder`,
@@ -57,6 +57,6 @@ function secretKey(row: Row, keep: KeepSecret): string {
   throw invalid(`the secret \`${row.name}\` has no value`);
 }
 
-function placeholder(key: string): string {
+export function placeholder(key: string): string {
   return `\${secret:${key}}`;
 }

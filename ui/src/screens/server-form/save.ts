@@ -1,5 +1,5 @@
 import { call } from "../../api/client";
-import type { ServerDefinition } from "../../api/types";
+import type { ServerDefinition, TestResult } from "../../api/types";
 import { BLANK_DEFINITION, type Draft, fromDraft } from "./draft";
 
 export function addServer(draft: Draft): Promise<void> {
@@ -11,11 +11,23 @@ export async function updateServer(draft: Draft): Promise<void> {
   return save("server.update", draft, await call("server.definition", { name: draft.name }));
 }
 
+/** Starts the draft once. Nothing reaches the config or the keychain. */
+export async function testServer(draft: Draft, isNew: boolean): Promise<TestResult> {
+  const base = isNew ? BLANK_DEFINITION : await call("server.definition", { name: draft.name });
+  const { definition, secrets } = await resolve(draft, base);
+  return call("server.test", { definition, secrets });
+}
+
+async function resolve(draft: Draft, base: ServerDefinition) {
+  const typesSecret =
+    [...draft.env, ...draft.headers].some((row) => row.isSecret && row.value) || draft.embedded.length > 0;
+  const takenKeys = typesSecret ? (await call("secret.list", {})).secrets.map(({ key }) => key) : [];
+  return { ...fromDraft(draft, base, takenKeys), takenKeys };
+}
+
 /** A definition that the daemon refuses leaves the keychain as it was. */
 async function save(method: "server.add" | "server.update", draft: Draft, base: ServerDefinition) {
-  const typesSecret = [...draft.env, ...draft.headers].some((row) => row.isSecret && row.value);
-  const takenKeys = typesSecret ? (await call("secret.list", {})).secrets.map(({ key }) => key) : [];
-  const { definition, secrets } = fromDraft(draft, base, takenKeys);
+  const { definition, secrets, takenKeys } = await resolve(draft, base);
   const created: string[] = [];
   try {
     // New secrets go first, because the server may start at once.
