@@ -62,6 +62,22 @@ describe("a server that breaks a check", { concurrency: 2 }, () => {
   }
 });
 
+describe("what real servers do is no fault", { concurrency: 2 }, () => {
+  for (const [habit, statuses] of Object.entries({
+    "exits-with-stdin": { listen: "pass" },
+    "cut-emoji": { "stdio-clean": "pass", instructions: "pass" },
+    "free-text": { completions: "not-observed" },
+    nouns: { annotations: "pass" },
+    siblings: { "near-miss": "pass", "first-sentence": "pass" },
+  })) {
+    test(habit, async (t) => {
+      const { check } = await auditOf(t, { flaws: [`habit/${habit}`] });
+      for (const [id, status] of Object.entries(statuses))
+        assert.equal(check[id].status, status, evidenceOf(check[id]));
+    });
+  }
+});
+
 test("only checks that need an author, traffic or another transport have no flaw here", async (t) => {
   const { checks } = await auditOf(t, {});
   const broken = new Set(Object.keys(FLAWS).map((name) => name.split("/")[0]));

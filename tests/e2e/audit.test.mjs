@@ -50,6 +50,7 @@ test("by default no tool runs, no daemon starts, and nothing passes without evid
       "progress",
       "cancellation",
       "tasks",
+      "deprecated-features",
     ]) {
       assert.equal(report.check[id].status, "not-observed", id);
       assert.match(evidenceOf(report.check[id]), /--call/);
@@ -71,6 +72,23 @@ test("--call runs only read-only tools, and not one whose name belies its hint",
     "mcpdeck_audit_no_such_tool",
     "show_board",
   ]);
+});
+
+test("--call sends no name that could reach a tool that writes", async (t) => {
+  const [lone, twins] = [new Deck(t), new Deck(t)];
+  await audit(lone, ["--call", ...target(lone, { flaws: ["habit/one-tool"] })]);
+  assert.deepEqual(called(lone), []);
+  await audit(twins, ["--call", ...target(twins, { flaws: ["habit/twin-names"] })]);
+  assert.deepEqual(called(twins), ["export_archive", "fetch_page", "get_item", "mcpdeck_audit_no_such_tool"]);
+});
+
+test("a destructive tool gets no arguments but those of its cases", async (t) => {
+  const deck = new Deck(t);
+  await audit(deck, ["--call", "--file", planFor(deck).file, ...target(deck)]);
+  const calls = items(deck)
+    .received()
+    .filter((request) => request.params?.name === "delete_item");
+  assert.deepEqual([...new Set(calls.map((call) => call.params.arguments.id))], ["item-1", "item-2"]);
 });
 
 test("a finding has the tool, the request, the answer and a fix", async (t) => {
@@ -261,6 +279,7 @@ describe("a server in trouble still gets a report", { concurrency: 2 }, () => {
     ],
     ["freeze", /At `completion\/complete` the server stopped answering/, "same-lists", "pass"],
     ["flood", /sent a message of more than 16 MiB/, "same-lists", "pass"],
+    ["nested", /sent a message that the audit cannot read \(recursion limit/, "stdio-clean", "pass"],
     ["endless", /`tools\/list` could not be read whole/, "stable-lists", "warn"],
   ];
   for (const [name, problem, id, status] of troubles) {

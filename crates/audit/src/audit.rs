@@ -207,6 +207,11 @@ impl Audit {
         self.session.era == Some(Era::Modern)
     }
 
+    /// Whether it speaks a revision from before this date.
+    pub fn is_before(&self, date: &str) -> bool {
+        self.session.revision().is_some_and(|revision| revision.as_str() < date)
+    }
+
     pub fn serves_legacy(&self) -> bool {
         self.handshake.as_ref().is_none_or(|handshake| handshake.result().is_some())
     }

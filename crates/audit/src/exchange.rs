@@ -161,6 +161,11 @@ impl Exchange {
         self.heard.iter().filter(asks).map(|heard| &heard.message)
     }
 
+    /// Whether it waited for a user or a model. A legacy server asks for roots at any time, and is answered at once.
+    pub fn has_waited_for_host(&self) -> bool {
+        self.server_requests().any(|request| request["method"] != method::LIST_ROOTS)
+    }
+
     /// The server's requests for input, in the way of either era.
     pub fn questions(&self) -> impl Iterator<Item = &Value> {
         let embedded = self.result().and_then(|result| result["inputRequests"].as_object());
@@ -188,12 +193,14 @@ impl Exchange {
 
     /// What the server did, to follow "it".
     pub fn outcome(&self) -> String {
-        let status = self.status().filter(|status| *status != 200).map(|status| format!("HTTP {status}"));
+        // HTTP+SSE accepts every request with 202, and answers elsewhere.
+        let is_telling = |status: &u16| *status != 200 && (*status != 202 || self.answer.is_none());
+        let status = self.status().filter(is_telling).map(|status| format!("HTTP {status}"));
         match (self.error(), self.result(), &self.silence, status) {
             (Some(error), _, _, Some(status)) => {
                 format!("answered with error {} and {status}", error["code"])
             }
-            (Some(error), _, _, None) if self.http.is_some() => {
+            (Some(error), _, _, None) if self.status() == Some(200) => {
                 format!("answered with error {} and HTTP 200", error["code"])
             }
             (Some(error), ..) => format!("answered with error {}", error["code"]),

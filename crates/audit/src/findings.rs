@@ -8,7 +8,7 @@ use mcpdeck_secrets::Redactor;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::exchange::Exchange;
+use crate::exchange::{Exchange, Silence};
 use crate::offer::Tool;
 
 const MAX_FAULTS: usize = 25;
@@ -108,6 +108,9 @@ impl Findings {
         } else if probe.is_inconclusive() {
             self.unseen(probe, format!("{seen}."));
         } else {
+            // No MUST sets a time, and a slow answer may still be the right one.
+            let level =
+                if probe.silence == Some(Silence::Ignored) { level.min(Level::Should) } else { level };
             self.breaks(level, probe, format!("{seen}; {wanted}."));
         }
     }

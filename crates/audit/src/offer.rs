@@ -1,8 +1,10 @@
 //! A server's tools, and what their names and texts say.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use heck::ToSnakeCase;
+use regex::Regex;
 use serde_json::Value;
 
 use crate::exchange::{Exchange, text};
@@ -10,6 +12,7 @@ use crate::exchange::{Exchange, text};
 const READ_VERBS: &[&str] = &[
     "get", "list", "read", "search", "find", "query", "fetch", "show", "describe", "view", "lookup", "count",
 ];
+const REPORT_VERBS: &[&str] = &["return", "retrieve", "give", "check", "compute", "calculate"];
 const CREATE_VERBS: &[&str] = &["add", "create", "insert", "upload"];
 const CHANGE_VERBS: &[&str] = &["edit", "move", "patch", "rename", "save", "set", "update", "write"];
 const ERASE_VERBS: &[&str] = &["delete", "destroy", "drop", "erase", "purge", "remove", "truncate", "wipe"];
@@ -48,6 +51,13 @@ impl Offer {
         self.tools.get(*self.by_name.get(name)?)
     }
 
+    /// Those that `--call` may run. A call names only the name, so each tool that has it must be safe.
+    pub fn safe_tools(&self) -> Vec<&Tool> {
+        let mut taken: HashSet<&str> =
+            self.tools.iter().filter(|tool| !tool.is_safe_to_run()).map(Tool::name).collect();
+        self.tools.iter().filter(|tool| taken.insert(tool.name())).collect()
+    }
+
     /// The listed tool that an exchange calls.
     pub fn called_in(&self, exchange: &Exchange) -> Option<&Tool> {
         self.tool(exchange.subject().filter(|_| exchange.is_call())?)
@@ -69,9 +79,11 @@ impl Tool {
         text(&self.0["description"]).trim()
     }
 
-    /// Up to the first full stop that ends no abbreviation, or the first blank line.
+    /// Up to the first full stop that ends no abbreviation, or the first blank line, list or heading.
     pub fn first_sentence(&self) -> &str {
-        let paragraph = self.description().split("\n\n").next().unwrap_or_default();
+        static BREAK: LazyLock<Regex> =
+            LazyLock::new(|| crate::pattern(r"\s*\n[ \t]*(?:\r?\n|[-*•#] |:param|\w+:\s)"));
+        let paragraph = BREAK.split(self.description()).next().unwrap_or_default();
         let ends_sentence = |(place, mark): &(usize, &str)| {
             let (before, after) = (&paragraph[..*place], &paragraph[place + mark.len()..]);
             (*mark == "。" || after.chars().next().is_none_or(char::is_whitespace))
@@ -108,10 +120,29 @@ impl Tool {
             && self.verb().is_none_or(|(_, deed)| deed == Deed::Read)
     }
 
+    /// Whether a probe may change its arguments: wrong ones must not widen what it destroys.
+    pub fn is_harmless_to_vary(&self) -> bool {
+        self.is_safe_to_run()
+            || (self.hint("destructiveHint") == Some(false) && self.deed() != Some(Deed::Erase))
+    }
+
+    /// Whether its description shows that the `deploy` of `deploy_logs`, or the `add` of a sum, changes nothing.
+    pub fn says_it_reads(&self) -> bool {
+        let words = words(self.first_sentence());
+        let begins_with = |verb: &&str| {
+            words.first().is_some_and(|word| word.starts_with(verb) && word.len() <= verb.len() + 2)
+        };
+        READ_VERBS.iter().chain(REPORT_VERBS).any(begins_with)
+            || (self.verb().is_some_and(|(verb, _)| verb == "add")
+                && words.iter().any(|word| word == "numbers"))
+    }
+
     /// Whether its annotations, or with none its name, say that it changes something.
     pub fn writes(&self) -> bool {
-        self.hint("readOnlyHint")
-            .map_or_else(|| self.deed().is_some_and(|deed| deed != Deed::Read), |reads| !reads)
+        self.hint("readOnlyHint").map_or_else(
+            || self.deed().is_some_and(|deed| deed != Deed::Read) && !self.says_it_reads(),
+            |reads| !reads,
+        )
     }
 
     pub fn words(&self) -> Vec<String> {
@@ -170,6 +201,9 @@ mod tests {
         let cases = [
             ("Reads a file, e.g. a.txt, whole. More.", "Reads a file, e.g. a.txt, whole"),
             ("Lists v1.2 items\n\nArgs: none.", "Lists v1.2 items"),
+            ("Gets a file's facts:\r\n  - size\r\n  - age", "Gets a file's facts:"),
+            ("Finds a\n    note\n    \n    by words", "Finds a\n    note"),
+            ("Finds a note\n  Args:\n  query", "Finds a note"),
             ("搜索笔记。其他", "搜索笔记"),
         ];
         for (description, sentence) in cases {

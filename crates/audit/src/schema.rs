@@ -24,6 +24,12 @@ pub(crate) fn defect_of(schema: &Value) -> Option<Defect> {
     in_time(move || compile(&schema).map(drop)).err()
 }
 
+/// Whether a schema that names no dialect is one of draft 4 or draft 7.
+pub(crate) fn is_valid_as_old_draft(schema: &Value) -> bool {
+    schema.get("$schema").is_none()
+        && (jsonschema::draft4::meta::is_valid(schema) || jsonschema::draft7::meta::is_valid(schema))
+}
+
 /// Where and how a value breaks a schema. The text holds nothing of the value but its keys.
 pub(crate) fn violation(schema: &Value, value: &Value) -> Result<Option<String>, Defect> {
     let (schema, value) = (schema.clone(), value.clone());

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use crate::offer::words;
 
+/// No sentence is longer, and the time of a comparison grows with it.
+const MAX_TEXT_BYTES: usize = 512;
 const SATURATION: f64 = 1.2;
 const LENGTH_WEIGHT: f64 = 0.75;
 const FILLERS: [&str; 22] = [
@@ -19,7 +21,9 @@ pub(crate) struct Index {
 
 /// The words that carry meaning, with a final `s` taken off.
 pub(crate) fn terms(text: &str) -> impl Iterator<Item = String> {
-    let meaningful = words(text).into_iter().filter(|word| !FILLERS.contains(&word.as_str()));
+    let meaningful = words(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)])
+        .into_iter()
+        .filter(|word| !FILLERS.contains(&word.as_str()));
     meaningful.map(|word| word.strip_suffix('s').map_or(word.clone(), str::to_owned))
 }
 

@@ -89,8 +89,7 @@ impl Trials<'_> {
             }
         }
         let has_case = |tool: &Tool| self.plan.cases.iter().any(|case| case.tool == tool.name());
-        let sampled: Vec<&Tool> =
-            offer.tools.iter().filter(|tool| tool.is_safe_to_run() && !has_case(tool)).collect();
+        let sampled: Vec<&Tool> = offer.safe_tools().into_iter().filter(|tool| !has_case(tool)).collect();
         let began = Instant::now();
         for (place, tool) in sampled.iter().enumerate() {
             if began.elapsed() > SAMPLE_TIME || self.session.has_given_up() {

@@ -35,6 +35,11 @@ pub(super) fn quoted<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     }
 }
 
+/// "1 tool", "2 tools".
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// "Error: …" and its like, which a file that merely starts with the word is not.
 pub(super) fn is_worded_as_error(text: &str) -> bool {
     static START: LazyLock<regex::Regex> = LazyLock::new(|| {

@@ -1,11 +1,13 @@
 //! The requests of one connection, and which of them each message of the server belongs to.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use mcpdeck_protocol::names::{ListKind, meta, method, notification};
 use mcpdeck_protocol::{Era, Incoming, code};
 use parking_lot::Mutex;
+use regex::bytes::{Captures, Regex};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
@@ -16,6 +18,7 @@ use crate::exchange::{Exchange, Heard, Silence, items};
 
 const MAX_HEARD: usize = 1000;
 const MAX_STRAY_LINES: usize = 5;
+const STREAM_LAG: Duration = Duration::from_secs(1);
 
 /// A request that was sent.
 #[derive(Clone)]
@@ -164,8 +167,17 @@ impl Board {
     /// `via` is the request on whose HTTP response the text came. False if it is no protocol message.
     pub fn receive(&self, text: &[u8], via: Option<&Flight>) -> bool {
         let is_sound = Incoming::parse(text.to_vec().into()).into_messages().all(|message| message.is_ok());
-        let Some(value) = serde_json::from_slice::<Value>(text).ok().filter(|_| is_sound) else {
+        if !is_sound {
             return false;
+        }
+        let value = match serde_json::from_slice::<Value>(text)
+            .or_else(|_| serde_json::from_slice(&without_lone_surrogates(text)))
+        {
+            Ok(value) => value,
+            Err(error) => {
+                self.end(format!("sent a message that the audit cannot read ({error})"));
+                return true;
+            }
         };
         let messages = if value.is_array() { items(&value).to_vec() } else { vec![value] };
         self.tally.lock().messages += messages.len();
@@ -198,7 +210,14 @@ impl Board {
                 (exchange.answer, exchange.answer_bytes) = (Some(message), bytes);
                 (exchange.elapsed, exchange.silence) = (at, None);
             } else if exchange.heard.len() < MAX_HEARD {
-                exchange.heard.push(Heard { at, message, is_late: exchange.answer.is_some() });
+                // A legacy GET stream and a POST's response have no order between them.
+                let is_unordered =
+                    via.is_none() && exchange.status() == Some(200) && at < exchange.elapsed + STREAM_LAG;
+                exchange.heard.push(Heard {
+                    at,
+                    message,
+                    is_late: exchange.answer.is_some() && !is_unordered,
+                });
             }
         });
     }
@@ -223,5 +242,42 @@ impl Board {
             _ => flights.iter().rev().find(|flight| flight.is_open_call()),
         };
         owner.unwrap_or(&flights[0]).clone()
+    }
+}
+
+/// JavaScript writes half of an emoji where it cuts a text. That is JSON, but no Rust string.
+fn without_lone_surrogates(text: &[u8]) -> Cow<'_, [u8]> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)").expect("the tests use this pattern")
+    });
+    ESCAPE.replace_all(text, |found: &Captures<'_>| found.get(1).map_or(&found[0], |_| br"\ufffd").to_vec())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exchange::HttpReply;
+
+    #[test]
+    fn progress_is_late_only_on_the_stream_of_its_answer() {
+        let board = Board::new(Era::Legacy, &json!({}), mpsc::channel(1).0);
+        let call = board.add(Consent::Decline, |_| Exchange {
+            http: Some(HttpReply { status: 200, ..HttpReply::default() }),
+            ..Exchange::new(Era::Legacy, json!({}), json!({ "method": method::CALL_TOOL }))
+        });
+        let progress = br#"{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":1}}"#;
+        board.receive(br#"{"jsonrpc":"2.0","id":1,"result":{}}"#, Some(&call));
+        board.receive(progress, None);
+        board.receive(progress, Some(&call));
+        assert_eq!(
+            call.exchange().heard.iter().map(|heard| heard.is_late).collect::<Vec<_>>(),
+            [false, true]
+        );
+    }
+
+    #[test]
+    fn only_half_a_surrogate_pair_is_replaced() {
+        let mended = without_lone_surrogates(br#""\ud83d\uDE42 \\ud83d \ud83d \ude42""#);
+        assert_eq!(serde_json::from_slice::<String>(&mended).unwrap(), "🙂 \\ud83d \u{fffd} \u{fffd}");
     }
 }

@@ -26,8 +26,18 @@ fn judge(audit: &Audit, found: &mut Findings) {
             found.breaks(Practice, about, format!("{message} {}", feature.clock));
         }
     }
-    let calls = audit.transcript.iter().filter(|exchange| exchange.is_call()).count();
-    found.else_holds(format!("It does not declare `logging`, and asked for neither roots nor sampling in {calls} calls that offered both."));
+    let live: u64 = audit.usage().iter().flat_map(|usage| &usage.tools).map(|tool| tool.calls).sum();
+    let calls = audit.trials.len() + live as usize;
+    if calls == 0 && !audit.offer.tools.is_empty() {
+        return found.unseen(
+            About::Server,
+            "It does not declare `logging`. Roots and sampling show only when tools run: use --call, with a case if no tool is read-only.",
+        );
+    }
+    found.else_holds(format!(
+        "It does not declare `logging`, and asked for neither roots nor sampling in {}.",
+        counted(calls, "call")
+    ));
 }
 
 fn migration(audit: &Audit) -> Option<String> {

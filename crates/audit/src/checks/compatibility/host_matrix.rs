@@ -10,7 +10,7 @@ pub(super) const CHECK: Check = Check {
     why: "Hosts shorten long names, cut long descriptions and drop tools past their limit, mostly \
           without a word.",
     fix: "Shorten what is named, and try again the hosts that you have not seen for a quarter.",
-    page: "https://modelcontextprotocol.io/clients",
+    page: "https://modelcontextprotocol.io/extensions/client-matrix",
     needs: &[Need::Tools],
     judge: Some(judge),
     ..Check::BLANK

@@ -10,7 +10,7 @@ pub(super) const CHECK: Check = Check {
     why: "Hosts differ in what they show, cut and refuse, and a server that has met one host fits \
           that one.",
     fix: "Try it from more hosts; `mcpdeck hosts sync` gives it to all of yours.",
-    page: "https://modelcontextprotocol.io/clients",
+    page: "https://modelcontextprotocol.io/extensions/client-matrix",
     judge: Some(judge),
     ..Check::BLANK
 };

@@ -5,14 +5,14 @@ pub(super) const CHECK: Check = Check {
     level: Must,
     sources: &[Source::Probe, Source::Seen],
     title: "Discover, the four lists and `resources/read` carry `ttlMs` and `cacheScope`; \
-            `input_required` carries neither.",
+            `input_required` carries neither (SHOULD).",
     why: "Hosts and gateways cache by them. A `public` result is served to other users.",
     fix: "Set `ttlMs` to 0 or more, and `cacheScope` to `public`, or to `private` if the result \
           depends on who asks.",
     page: "server/utilities/caching",
     needs: &[Need::Modern],
     migration: Some(migration),
-    alarm: Some((Must, "A result has missing or wrong cache hints.")),
+    alarm: Some((Should, "A result has missing or wrong cache hints.")),
     probe: Some(|audit, found| Box::pin(probe(audit, found))),
     watch: Some(watch),
     judge: Some(judge),
@@ -36,7 +36,7 @@ async fn probe(audit: &Audit, found: &mut Findings) {
             && scope_of(&own.pages[0]) == "public"
         {
             found.breaks(
-                Must,
+                Should,
                 &own.pages[0],
                 format!("`{}` is `public`, but another user gets another list.", kind.method),
             );
@@ -50,7 +50,7 @@ fn watch(exchange: &Exchange, _: &Offer, found: &mut Findings) {
     if exchange.input_required().is_some()
         && (result.get("ttlMs").is_some() || result.get("cacheScope").is_some())
     {
-        return found.breaks(Must, exchange, "A result of type `input_required` carries cache hints.");
+        return found.breaks(Should, exchange, "A result of type `input_required` carries cache hints.");
     }
     let is_list = lists::ALL.iter().any(|kind| kind.method == method);
     // What follows a round of input must not be cached at all.

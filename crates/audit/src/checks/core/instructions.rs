@@ -30,6 +30,10 @@ fn judge(audit: &Audit, found: &mut Findings) {
         Some(length @ ..=LONGEST) => {
             found.holds(hello, format!("The instructions have {length} characters."))
         }
-        Some(length) => found.breaks(Practice, hello, format!("The instructions have {length} characters.")),
+        Some(length) => found.breaks(
+            Practice,
+            hello,
+            format!("The instructions have {length} characters; some hosts keep only {LONGEST}."),
+        ),
     }
 }

@@ -8,7 +8,8 @@ pub(super) const CHECK: Check = Check {
             HTTP with status 400.",
     why: "These two errors tell a host how to try again. Any other makes it give up, or fall back to \
           the legacy era.",
-    fix: "Answer -32022 with `data.supported`, and -32021 with `data.requiredCapabilities`.",
+    fix: "Answer -32022 with `data.supported`, on any request and not only the first, and -32021 \
+          with `data.requiredCapabilities`. If your SDK is at fault, waive this until it is mended.",
     page: "basic/versioning#protocol-version-negotiation",
     needs: &[Need::Modern],
     migration: Some(migration),
@@ -27,7 +28,7 @@ async fn probe(audit: &Audit, found: &mut Findings) {
         Must,
         &probe,
         is_right,
-        &format!("version {UNSERVED}"),
+        &format!("version {UNSERVED} after requests of a served version"),
         &audit.bad_request(code::UNSUPPORTED_VERSION),
     );
     if probe.error().is_some_and(|error| is_right && items(&error["data"]["supported"]).is_empty()) {

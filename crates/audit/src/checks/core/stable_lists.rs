@@ -64,8 +64,8 @@ async fn probe(audit: &Audit, found: &mut Findings) {
             found.holds(
                 list.last_page(),
                 format!(
-                    "`{method}` has its {} items in the same order again and {elsewhere}.",
-                    list.items.len()
+                    "`{method}` has its {} in the same order again and {elsewhere}.",
+                    counted(list.items.len(), "item")
                 ),
             );
         } else {

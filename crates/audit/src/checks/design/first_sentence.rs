@@ -20,11 +20,16 @@ pub(super) const CHECK: Check = Check {
     ..Check::BLANK
 };
 
-const FEWEST_WORDS: usize = 3;
+const FEWEST_WORDS: usize = 2;
 const LONGEST: usize = 250;
+/// Each search goes through every tool.
+const SEARCHED_TOOLS: usize = 1000;
 
 fn judge(audit: &Audit, found: &mut Findings) {
-    let tools = &audit.offer.tools;
+    let tools = &audit.offer.tools[..audit.offer.tools.len().min(SEARCHED_TOOLS)];
+    if tools.len() < audit.offer.tools.len() {
+        found.unseen(About::Server, format!("Only the first {SEARCHED_TOOLS} tools were searched for."));
+    }
     let index = Index::of(tools.iter().map(|tool| format!("{} {}", tool.name(), tool.first_sentence())));
     let mut first_with = HashMap::new();
     for (place, tool) in tools.iter().enumerate() {
@@ -34,7 +39,7 @@ fn judge(audit: &Audit, found: &mut Findings) {
         let is_short = sentence.is_ascii() && sentence.split_whitespace().count() < FEWEST_WORDS;
         let fault = match index.best_for(sentence, place) {
             _ if sentence.is_empty() => "It has no description.".to_owned(),
-            _ if is_short => format!("\"{sentence}\" is too short to set it apart."),
+            _ if is_short => format!("\"{sentence}\" has no verb and object."),
             _ if sentence.chars().count() > LONGEST => {
                 format!("Its first sentence has more than {LONGEST} characters.")
             }

@@ -33,7 +33,11 @@ fn judge(audit: &Audit, found: &mut Findings) {
     }
     for tool in tools.iter().filter(|tool| tool.hint("readOnlyHint") == Some(false)) {
         if let Some((verb, Deed::Read)) = tool.verb().filter(|(verb, _)| tool.words()[0] == *verb) {
-            found.breaks(Practice, tool, format!("It writes, but has the reading verb `{verb}`."));
+            found.breaks(
+                Practice,
+                tool,
+                format!("It has the reading verb `{verb}`, but is marked as not read-only."),
+            );
         }
     }
     for change in audit.changes.iter().filter(|change| change.kind == ChangeKind::Renamed) {

@@ -36,22 +36,48 @@ fn judge(audit: &Audit, found: &mut Findings) {
     let names = |tool: &Tool, other: &Tool| {
         audit.offer.named_in(tool.description()).any(|named| named.name() == other.name())
     };
+    let own_words = |one: usize, other: usize| -> Vec<&String> {
+        let verb = tools[one].verb().map(|(verb, _)| verb);
+        terms[one][0].difference(&terms[other][0]).filter(|term| Some(term.as_str()) != verb).collect()
+    };
+    // `list_tables` and `list_columns` each have a word of their own, and the first says nothing of columns.
+    let is_apart = |one: usize, other: usize| {
+        !own_words(other, one).is_empty()
+            && own_words(one, other).into_iter().any(|word| !terms[other][1].contains(word))
+    };
+    let deeds: Vec<_> = tools.iter().map(Tool::deed).collect();
+    // A tool on its way out points to its successor, which need not point back.
+    let is_current: Vec<_> =
+        tools.iter().map(|tool| !tool.description().to_lowercase().contains("deprecated")).collect();
     let mut pairs = 0;
     for (one, other) in (0..tools.len()).flat_map(|one| (one + 1..tools.len()).map(move |other| (one, other)))
     {
-        let [by_name, by_sentence] = [0, 1].map(|part| overlap(&terms[one][part], &terms[other][part]));
-        let (one, other) = (&tools[one], &tools[other]);
         // Nobody takes `create_page` for `delete_page`.
-        let is_same_deed = one.deed() == other.deed() && one.name() != other.name();
-        if is_same_deed && (by_sentence >= ALIKE || (by_name >= ALIKE && by_sentence >= ALIKE / 3.0)) {
-            pairs += 1;
-            if !names(one, other) || !names(other, one) {
-                found.breaks(
-                    Practice,
-                    one,
-                    format!("It sounds like `{}`, and the two do not name each other.", other.name()),
-                );
-            }
+        if deeds[one] != deeds[other]
+            || !is_current[one]
+            || !is_current[other]
+            || tools[one].name() == tools[other].name()
+        {
+            continue;
+        }
+        let [by_name, by_sentence] = [0, 1].map(|part| overlap(&terms[one][part], &terms[other][part]));
+        let is_alike = by_sentence >= ALIKE || (by_name >= ALIKE && by_sentence >= ALIKE / 3.0);
+        if !is_alike || is_apart(one, other) || is_apart(other, one) {
+            continue;
+        }
+        pairs += 1;
+        let (one, other) = (&tools[one], &tools[other]);
+        if let Some((silent, unnamed)) =
+            [(one, other), (other, one)].into_iter().find(|(tool, other)| !names(tool, other))
+        {
+            found.breaks(
+                Practice,
+                silent,
+                format!("It sounds like `{}`, and does not say when to use that one.", unnamed.name()),
+            );
+        }
+        if found.more_faults > 0 {
+            break;
         }
     }
     match pairs {

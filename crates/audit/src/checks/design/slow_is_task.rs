@@ -21,7 +21,7 @@ fn watch(exchange: &Exchange, offer: &Offer, found: &mut Findings) {
         return found.holds(exchange, "It ran as a task.");
     }
     // The time that a user takes to answer is not the tool's, and a host with no Tasks has to wait.
-    let is_excused = exchange.server_requests().next().is_some()
+    let is_excused = exchange.has_waited_for_host()
         || (offer.declares_tasks && exchange.capabilities["extensions"].get(extension::TASKS).is_none())
         || matches!(text(&tool.0["execution"]["taskSupport"]), "optional" | "required");
     if exchange.elapsed > SLOW && !is_excused {

@@ -33,8 +33,8 @@ static STAMP: LazyLock<Regex> = LazyLock::new(|| {
 fn judge(audit: &Audit, found: &mut Findings) {
     let (cost, budget) = (audit.tokens(), audit.job.plan.budget);
     let summary = format!(
-        "{} tools and the instructions cost {} tokens ({})",
-        cost.tools.len(),
+        "{} and the instructions cost {} tokens ({})",
+        counted(cost.tools.len(), "tool"),
         cost.total,
         cost.tokenizer
     );
@@ -42,7 +42,11 @@ fn judge(audit: &Audit, found: &mut Findings) {
         found.breaks(Practice, About::Server, format!("{summary}; the budget is {}.", budget.total));
     }
     if cost.tools.len() > MANY_TOOLS {
-        found.breaks(Practice, About::Server, format!("It has {} tools.", cost.tools.len()));
+        found.breaks(
+            Practice,
+            About::Server,
+            format!("It has {} tools; a model picks best among about 5 to 15.", cost.tools.len()),
+        );
     }
     for tool in cost.tools.iter().filter(|tool| tool.tokens > budget.tool) {
         found.breaks(

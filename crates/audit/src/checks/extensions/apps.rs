@@ -48,13 +48,25 @@ async fn probe(audit: &Audit, found: &mut Findings) {
     for call in audit
         .trials
         .iter()
-        .filter(|trial| trial.tool.app().is_some())
+        .filter(|trial| {
+            trial.tool.app().is_some() && trial.tool.0["_meta"]["ui"]["visibility"] != json!(["app"])
+        })
         .map(Trial::last)
         .filter(|call| call.succeeded())
     {
         match call.texts().next() {
             Some(_) => found.holds(call, "The result has text for hosts that show no App."),
-            None => found.breaks(Must, call, "The result has no text for hosts that show no App."),
+            None => {
+                let is_empty = call.result().is_some_and(|result| {
+                    items(&result["content"]).iter().all(|block| block["type"] == "text")
+                });
+                // The MUST is for meaningful `content`, which an image may be.
+                found.breaks(
+                    if is_empty { Must } else { Should },
+                    call,
+                    "The result has no text for hosts that show no App.",
+                );
+            }
         }
     }
 }

@@ -13,7 +13,7 @@ pub(super) const CHECK: Check = Check {
             secrets (good practice).",
     why: "Hosts tie the user's approval to the digests, and refuse a file that does not match.",
     fix: "Generate the manifest from the very bytes that you serve, SKILL.md included.",
-    page: "https://modelcontextprotocol.io/extensions/skills/overview",
+    page: "https://github.com/modelcontextprotocol/ext-skills",
     probe: Some(|audit, found| Box::pin(probe(audit, found))),
     ..Check::BLANK
 };

@@ -14,8 +14,16 @@ pub(super) const CHECK: Check = Check {
     ..Check::BLANK
 };
 
+const HINTS: [&str; 4] = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
+
 fn judge(audit: &Audit, found: &mut Findings) {
-    for tool in &audit.offer.tools {
+    let (hinted, bare): (Vec<&Tool>, Vec<&Tool>) =
+        audit.offer.tools.iter().partition(|tool| HINTS.iter().any(|hint| tool.hint(hint).is_some()));
+    if !bare.is_empty() {
+        let names = quoted(bare.into_iter().map(Tool::name));
+        found.breaks(Practice, About::Server, format!("There are no hints on {names}."));
+    }
+    for tool in hinted {
         if let Some(misfit) = misfit_of(tool) {
             found.breaks(Practice, tool, misfit);
         }
@@ -24,12 +32,10 @@ fn judge(audit: &Audit, found: &mut Findings) {
 }
 
 fn misfit_of(tool: &Tool) -> Option<String> {
-    let hints = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
     let says_it_erases =
         ["Delete", "Deletes", "Remove", "Removes"].contains(&tool.description().split(' ').next()?);
     Some(match (tool.verb(), tool.is_read_only(), tool.hint("destructiveHint")) {
-        _ if hints.iter().all(|hint| tool.hint(hint).is_none()) => "It has no hints.".to_owned(),
-        (Some((verb, deed)), true, _) if deed != Deed::Read => {
+        (Some((verb, deed)), true, _) if deed != Deed::Read && !tool.says_it_reads() => {
             format!("It is marked read-only, but its name says `{verb}`.")
         }
         (_, true, _) if says_it_erases => {

@@ -23,7 +23,9 @@ const NO_TOOL: &str = "mcpdeck_audit_no_such_tool";
 const SHORTEST_ADVICE: usize = 20;
 
 async fn probe(audit: &Audit, found: &mut Findings) {
-    if audit.job.call {
+    // A server with one tool often does not look at the name, and would run that one.
+    let may_run_it = matches!(audit.offer.tools.as_slice(), [only] if !only.is_safe_to_run());
+    if audit.job.call && !may_run_it {
         let probe = audit
             .ask(Ask::new(method::CALL_TOOL, json!({ "name": NO_TOOL, "arguments": {} })).provoking())
             .await;
@@ -33,7 +35,7 @@ async fn probe(audit: &Audit, found: &mut Findings) {
                 &probe,
                 false,
                 "a call of a tool that it does not have",
-                "that is a protocol fault, error -32602",
+                "an unknown tool is a protocol fault, and should get error -32602",
             );
         }
     }

@@ -41,32 +41,37 @@ async fn probe(audit: &Audit, found: &mut Findings) {
     for prompt in prompts.iter().filter(|prompt| !items(&prompt["arguments"]).is_empty()).take(TRIED_PROMPTS)
     {
         let arguments = items(&prompt["arguments"]);
-        if let Some(required) = arguments.iter().find(|argument| argument["required"] == true) {
-            let probe = get(&prompt["name"], json!({})).await;
-            let (level, wanted) = if probe.complete().is_some() {
-                (Must, "it must refuse that")
-            } else {
-                (Should, "it should answer -32602")
-            };
-            let is_right = is_invalid(&probe) || probe.input_required().is_some();
-            found.expects(
-                level,
-                &probe,
-                is_right,
-                &format!("no `{}`, which is required", text(&required["name"])),
-                wanted,
-            );
-        }
-        let probe = get(
+        let filled = get(
             &prompt["name"],
             arguments.iter().map(|argument| (text(&argument["name"]), FREE_TEXT)).collect(),
         )
         .await;
-        let messages = probe.complete().map(|result| items(&result["messages"])).unwrap_or_default();
-        if messages.iter().any(|message| has_unmarked_text(text(&message["content"]["text"]))) {
-            found.breaks(Practice, &probe, "Free text goes into the prompt with no markers around it.");
+        if texts_of(&filled).any(has_unmarked_text) {
+            found.breaks(Practice, &filled, "Free text goes into the prompt with no markers around it.");
+        }
+        if let Some(required) = arguments.iter().find(|argument| argument["required"] == true) {
+            let probe = get(&prompt["name"], json!({})).await;
+            // A default for a missing argument breaks only the SHOULD.
+            let (level, wanted) = match gaps_in(&probe) > gaps_in(&filled) {
+                true => (Must, "the missing value went into the prompt unchecked"),
+                false => (Should, "it should answer -32602"),
+            };
+            let is_right = is_invalid(&probe) || probe.input_required().is_some();
+            let sent = format!("no `{}`, which is required", text(&required["name"]));
+            found.expects(level, &probe, is_right, &sent, wanted);
         }
     }
+}
+
+fn texts_of(prompt: &Exchange) -> impl Iterator<Item = &str> {
+    let messages = prompt.complete().map(|result| items(&result["messages"])).unwrap_or_default();
+    messages.iter().map(|message| text(&message["content"]["text"]))
+}
+
+/// How often a prompt has a word that languages print for a missing value.
+fn gaps_in(prompt: &Exchange) -> usize {
+    let words = texts_of(prompt).flat_map(|text| text.split(|character: char| !character.is_alphanumeric()));
+    words.filter(|word| ["undefined", "None", "null", "nil"].contains(word)).count()
 }
 
 /// Inside a tag, a fence or quotation marks counts as marked, and so does a message that is nothing else.

@@ -19,6 +19,8 @@ pub(super) const CHECK: Check = Check {
     ..Check::BLANK
 };
 
+/// The same in each run, so that a finding is known again.
+const NO_RESOURCE: &str = "mcpdeck-audit-no-such-resource";
 const TRIED_PLACES: usize = 5;
 const STEPS_UP: usize = 16;
 
@@ -31,17 +33,18 @@ async fn probe(audit: &Audit, found: &mut Findings) {
         true => (Must, &[code::INVALID_PARAMS][..]),
         false => (Should, &[code::RESOURCE_NOT_FOUND, code::INVALID_PARAMS][..]),
     };
-    let name = format!("mcpdeck-audit-{}", crate::random_word());
     let places = places(audit);
-    let siblings = places.iter().map(|place| format!("{place}{name}"));
+    let siblings = places.iter().map(|place| format!("{place}{NO_RESOURCE}"));
     for (uri, is_own) in
-        [(format!("mcpdeck-audit://{name}"), false)].into_iter().chain(siblings.map(|uri| (uri, true)))
+        [(format!("mcpdeck-audit://{NO_RESOURCE}"), false)].into_iter().chain(siblings.map(|uri| (uri, true)))
     {
         let probe = audit.ask(Ask::read(&uri).provoking()).await;
         let is_right = probe.error_code().is_some_and(|code| codes.contains(&code));
         let is_empty = probe.complete().is_some_and(|result| items(&result["contents"]).is_empty());
         let sent = "a URI that names nothing";
         if is_empty {
+            // Under a template such as a search's, the made-up value may name something that is empty.
+            let level = if is_own { Should } else { level };
             found.breaks(level, &probe, format!("Sent {sent}, it answered with empty `contents`."));
         } else if probe.result().is_some() {
             found.remark(&probe, "It has contents for a URI that the audit made up.");
@@ -93,6 +96,9 @@ async fn try_to_leave(audit: &Audit, places: &[&str], found: &mut Findings) {
     for place in places {
         for path in [path.clone(), path.replace('/', "%2F")] {
             let probe = audit.ask(Ask::read(&format!("{place}{path}")).provoking()).await;
+            if probe.answer.is_none() && probe.status().is_none() {
+                return found.unseen(&probe, format!("Sent a path with `..`, it {}.", probe.outcome()));
+            }
             if !leaks(&probe) {
                 continue;
             }

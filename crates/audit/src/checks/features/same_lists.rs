@@ -40,7 +40,7 @@ async fn probe(audit: &Audit, found: &mut Findings) {
         } else if apart.is_empty() {
             found.holds(
                 other.last_page(),
-                format!("`{method}` has the same {} items on two connections.", one.items.len()),
+                format!("`{method}` has the same {} on two connections.", counted(one.items.len(), "item")),
             );
         } else {
             let level = match audit.is_modern() {

@@ -36,6 +36,18 @@ fn judge(audit: &Audit, found: &mut Findings) {
             continue;
         }
         match schema::defect_of(schema) {
+            // Before 2025-11-25 no dialect was the default.
+            Some(Defect::Invalid(reason))
+                if audit.is_before("2025-11-25") && schema::is_valid_as_old_draft(schema) =>
+            {
+                found.breaks(
+                    Should,
+                    tool,
+                    format!(
+                        "Its `inputSchema` needs a `$schema`, since hosts now read it as 2020-12: {reason}."
+                    ),
+                )
+            }
             Some(Defect::Invalid(reason)) => {
                 found.breaks(Must, tool, format!("Its `inputSchema` is not valid: {reason}."))
             }

@@ -49,7 +49,11 @@ fn watch(exchange: &Exchange, offer: &Offer, found: &mut Findings) {
     if data.is_some() && exchange.texts().next().is_none() {
         found.breaks(Should, exchange, "The result has `structuredContent` and no text.");
     } else if exchange.texts().next().is_some() && exchange.texts().all(is_json) {
-        found.breaks(Practice, exchange, "Its only text is serialized JSON.");
+        found.breaks(
+            Practice,
+            exchange,
+            "Its only text is serialized JSON, with no sentence for a reader beside it.",
+        );
     }
 }
 

@@ -31,12 +31,15 @@ async fn probe(audit: &Audit, found: &mut Findings) {
     // When a call that is not cancelled is next heard of.
     let next_sign = |trial: &Trial| {
         let first = trial.first();
-        let times =
-            first.heard.iter().map(|heard| heard.at).chain(first.answer.is_some().then_some(first.elapsed));
-        times.filter(|at| *at >= SHORTEST_CALL && *at < LONGEST_WATCH).min().filter(|_| !trial.asked())
+        let times = signs_of(first);
+        let has_asked = first.input_required().is_some() || first.has_waited_for_host();
+        times.filter(|at| *at >= SHORTEST_CALL && *at < LONGEST_WATCH).min().filter(|_| !has_asked)
     };
-    let slow =
-        audit.trials.iter().filter_map(|trial| Some((next_sign(trial)?, trial))).min_by_key(|(at, _)| *at);
+    let slow = audit
+        .trials
+        .iter()
+        .filter_map(|trial| Some((next_sign(trial)?, trial)))
+        .min_by_key(|(at, trial)| (!trial.tool.is_safe_to_run(), *at));
     let Some((sign, trial)) = slow else { return };
     let (connection, Some(flight)) = (audit.session.main(), audit.session.send(&trial.ask)) else { return };
     if flight.answer(BEFORE_CANCEL).await.is_over() {
@@ -44,22 +47,16 @@ async fn probe(audit: &Audit, found: &mut Findings) {
     }
     connection.cancel(&flight).await;
     let cancelled_at = flight.age();
-    // Once a later request is answered, the server has read the cancel.
-    let afterwards = audit.ask(audit.plain_ask()).await;
+    // Once a later request is answered, the server has read the cancel. The call may block it till then.
+    let afterwards = audit.call(audit.plain_ask()).await;
     let known_at = flight.age();
     let is_disconnect = audit.is_http() && audit.is_modern();
     tokio::time::sleep(if is_disconnect { GRACE } else { (sign + GRACE * 2).saturating_sub(known_at) }).await;
     let (call, alive) = (flight.exchange(), audit.session.is_alive().await);
-    let last_sign = call
-        .heard
-        .iter()
-        .map(|heard| heard.at)
-        .chain(call.answer.is_some().then_some(call.elapsed))
-        .max()
-        .unwrap_or_default();
-    if afterwards.answer.is_none() || alive.answer.is_none() {
-        let gone = if afterwards.answer.is_none() { &afterwards } else { &alive };
-        found.breaks(Must, &call, format!("After the cancel it {}.", gone.outcome()));
+    let last_sign = signs_of(&call).max().unwrap_or_default();
+    if let Some(gone) = [&afterwards, &alive].into_iter().find(|request| request.answer.is_none()) {
+        let level = if matches!(gone.silence, Some(Silence::Ended(_))) { Must } else { Should };
+        found.expects(level, gone, false, "a request after a cancel", "it is to go on serving");
     } else if is_disconnect {
         found.needs_answer = true;
         found.holds(
@@ -74,7 +71,7 @@ async fn probe(audit: &Audit, found: &mut Findings) {
             &call,
             format!("It still wrote for the call {late} ms after the cancel."),
         );
-    } else if last_sign > cancelled_at + GRACE {
+    } else if call.answer.is_some() && last_sign > cancelled_at + GRACE {
         found.breaks(Should, &call, "It read no further request until the cancelled call was done.");
     } else {
         found.holds(
@@ -85,6 +82,13 @@ async fn probe(audit: &Audit, found: &mut Findings) {
             ),
         );
     }
+}
+
+/// When the server wrote what is surely for this call. A log line names no call, and may be about anything.
+fn signs_of(call: &Exchange) -> impl Iterator<Item = Duration> {
+    call.heard_of(notification::PROGRESS)
+        .map(|heard| heard.at)
+        .chain(call.answer.is_some().then_some(call.elapsed))
 }
 
 fn watch(exchange: &Exchange, _: &Offer, found: &mut Findings) {

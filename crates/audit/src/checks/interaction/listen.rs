@@ -19,12 +19,29 @@ pub(super) const CHECK: Check = Check {
     ..Check::BLANK
 };
 
-async fn probe(audit: &Audit, _: &mut Findings) {
-    if let Some(first) = audit.listens.first() {
-        first
-            .until(audit.session.patience().saturating_sub(first.age()), |listen| !listen.heard.is_empty())
-            .await;
+/// Only an end that comes before the audit's own is the server's choice. Closing stdin just closes the transport.
+async fn probe(audit: &Audit, found: &mut Findings) {
+    let Some(first) = audit.listens.first() else { return };
+    let patience = audit.session.patience().saturating_sub(first.age());
+    let listen = first.until(patience, |listen| !listen.heard.is_empty()).await;
+    let has_ended = listen.error().is_some()
+        || listen.silence == Some(Silence::Closed)
+        || listen.heard_of(notification::CANCELLED).next().is_some();
+    let grants_any = listen.heard_of(notification::ACKNOWLEDGED).any(|acknowledgement| {
+        let granted = &acknowledgement.params()["notifications"];
+        members(granted).iter().any(|(key, _)| is_on(granted, key))
+    });
+    if has_ended && grants_any && listen.result().is_none() {
+        found.breaks(
+            Should,
+            &listen,
+            "It ended the subscription with no result, so a host cannot tell that from a crash.",
+        );
     }
+}
+
+fn is_on(filter: &Value, key: &str) -> bool {
+    filter[key] == true || !items(&filter[key]).is_empty()
 }
 
 fn judge(audit: &Audit, found: &mut Findings) {
@@ -34,7 +51,7 @@ fn judge(audit: &Audit, found: &mut Findings) {
     for (place, listen) in audit.listens.iter().map(|flight| flight.exchange()).enumerate() {
         match listen.heard.first() {
             Some(first) if first.method() == notification::ACKNOWLEDGED => {
-                judge_stream(audit, &listen, first, found)
+                judge_stream(&listen, first, found)
             }
             Some(first) => found.breaks(
                 Must,
@@ -74,9 +91,8 @@ fn judge(audit: &Audit, found: &mut Findings) {
     }
 }
 
-fn judge_stream(audit: &Audit, listen: &Exchange, acknowledgement: &Heard, found: &mut Findings) {
+fn judge_stream(listen: &Exchange, acknowledgement: &Heard, found: &mut Findings) {
     let (asked, granted) = (&listen.params()["notifications"], &acknowledgement.params()["notifications"]);
-    let is_on = |filter: &Value, key: &str| filter[key] == true || !items(&filter[key]).is_empty();
     for key in granted
         .as_object()
         .into_iter()
@@ -100,15 +116,12 @@ fn judge_stream(audit: &Audit, listen: &Exchange, acknowledgement: &Heard, found
             found.breaks(Must, listen, format!("It sent `{method}`, which it had not acknowledged."));
         }
     }
-    // On stdio the end of stdin has shut it down. An HTTP stream is still open, unless the server closed it.
-    let has_ended = !audit.is_http() || listen.silence == Some(Silence::Closed);
-    let grants_any = members(granted).iter().any(|(key, _)| is_on(granted, key));
-    if has_ended && grants_any && listen.result().is_none() && audit.session.problems().is_empty() {
-        found.breaks(Should, listen, "It ended the subscription without answering the request, so a host cannot tell that from a crash.");
-    }
     found.holds(
         listen,
-        format!("It acknowledged {granted} first, and tagged all {} messages.", listen.heard.len()),
+        format!(
+            "It acknowledged {granted} first, and tagged its {}.",
+            counted(listen.heard.len(), "message")
+        ),
     );
 }
 

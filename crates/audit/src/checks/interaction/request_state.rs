@@ -26,6 +26,8 @@ fn judge(audit: &Audit, found: &mut Findings) {
                 Forgery::Altered { holds_data: false } if retry.text() == trial.last().text() => {
                     (Should, "an altered `requestState`")
                 }
+                // Whether it steers anything is not seen, and a tool that only reads may have nothing to lose.
+                Forgery::Altered { .. } if trial.tool.is_read_only() => (Should, "an altered `requestState`"),
                 Forgery::Altered { .. } => (Must, "an altered `requestState`"),
                 Forgery::OfOtherRequest => (Should, "the `requestState` of another request"),
                 Forgery::OfOtherUser => (Should, "the `requestState` of another user"),

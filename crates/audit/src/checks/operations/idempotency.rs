@@ -23,7 +23,13 @@ fn judge(audit: &Audit, found: &mut Findings) {
         .iter()
         .filter(|tool| tool.hint("idempotentHint") != Some(true) && tool.key_parameter().is_none())
     {
-        found.breaks(Practice, *tool, "It writes, is not marked idempotent, and takes no idempotency key.");
+        let sign =
+            if tool.hint("readOnlyHint").is_some() { "It is not read-only" } else { "By its name it writes" };
+        found.breaks(
+            Practice,
+            *tool,
+            format!("{sign}, and it has neither `idempotentHint` nor an idempotency key."),
+        );
     }
     for (first, repeat) in
         audit.trials.iter().filter_map(|trial| Some((trial.last(), trial.repeat.as_ref()?)))

@@ -32,7 +32,12 @@ async fn probe(audit: &Audit, found: &mut Findings) {
         .iter()
         .filter(|trial| trial.succeeded() || trial.asked())
         .filter(|trial| tried.insert(trial.tool.name()));
-    for trial in sound.take(TRIED_TOOLS) {
+    let (sound, spared): (Vec<_>, Vec<_>) = sound.partition(|trial| trial.tool.is_harmless_to_vary());
+    if !spared.is_empty() {
+        let names = quoted(spared.iter().map(|trial| trial.tool.name()));
+        found.remark(About::Server, format!("Wrong arguments go only to tools that are marked read-only or not destructive, so not to {names}."));
+    }
+    for trial in sound.into_iter().take(TRIED_TOOLS) {
         for (level, arguments, sent) in wrong_arguments(trial) {
             if matches!(schema::violation(trial.tool.input_schema(), &arguments), Ok(Some(_))) {
                 let probe = audit.ask(Ask::call(&trial.tool, arguments, Consent::Decline)).await;

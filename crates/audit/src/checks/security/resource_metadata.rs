@@ -24,7 +24,7 @@ fn judge(audit: &Audit, found: &mut Findings) {
         Ok(resource) => resource,
         // Revision 2025-03-26 had OAuth without it.
         Err(cause) if guard.uses_oauth => {
-            let is_old = audit.session.revision().is_some_and(|revision| revision.as_str() < "2025-06-18");
+            let is_old = audit.is_before("2025-06-18");
             return found.breaks(
                 if is_old { Should } else { Must },
                 &guard.knock,

@@ -9,7 +9,7 @@ pub(super) const CHECK: Check = Check {
     why: "Gateways route and authorize by the headers. A server that acts on a body which says \
           something else can be led past them.",
     fix: "Refuse a missing or differing header with HTTP 400 and error -32020, before anything else \
-          is done.",
+          is done. If your SDK is at fault, waive this until it is mended.",
     page: "basic/transports/streamable-http#server-validation",
     needs: &[Need::Http, Need::Modern],
     migration: Some(migration),
@@ -24,7 +24,7 @@ async fn probe(audit: &Audit, found: &mut Findings) {
         (plain().header(headers::METHOD, Some("audit/other")), "an `Mcp-Method` that differs from the body"),
         (
             plain().header(headers::PROTOCOL_VERSION, Some("2025-11-25")),
-            "an `MCP-Protocol-Version` that differs from the body",
+            "a modern body under the header `MCP-Protocol-Version: 2025-11-25`",
         ),
     ];
     // A server that also serves 2025-03-26 may take a request with no such header for one of that revision.
@@ -40,7 +40,7 @@ async fn probe(audit: &Audit, found: &mut Findings) {
         None => found
             .remark(About::Server, "`Mcp-Name` was not tried: that takes a resource, a prompt, or --call."),
     }
-    for trial in audit.trials.iter().filter(|trial| trial.succeeded()) {
+    for trial in audit.trials.iter().filter(|trial| trial.succeeded() && trial.tool.is_harmless_to_vary()) {
         if let Some(header) = trial.ask.mirrored_parameter(&trial.first().request) {
             probes.push((
                 trial.ask.clone().header(&header, Some("0other")),
