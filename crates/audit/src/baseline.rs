@@ -39,8 +39,8 @@ pub(crate) fn changes(before: &Snapshot, after: &Snapshot) -> Vec<DefinitionChan
     for (what, before, after) in
         [("tool", &before.tools, &after.tools), ("prompt", &before.prompts, &after.prompts)]
     {
-        let [before, after] =
-            [before, after].map(|list| list.iter().filter_map(Json::to).collect::<Vec<Value>>());
+        let [before, after] = [before, after]
+            .map(|list| list.iter().filter_map(Json::to).map(with_whole_numbers).collect::<Vec<Value>>());
         compare_lists(what, &before, &after, &mut changes);
     }
     changes.sort_by_key(|change| !change.breaking);
@@ -122,6 +122,20 @@ fn compare(old: &Value, new: &Value, changes: &mut Vec<DefinitionChange>) {
     }
 }
 
+/// Serializers differ in whether they write 10 or 10.0.
+fn with_whole_numbers(value: Value) -> Value {
+    match value {
+        Value::Array(values) => values.into_iter().map(with_whole_numbers).collect(),
+        Value::Object(members) => {
+            members.into_iter().map(|(key, value)| (key, with_whole_numbers(value))).collect()
+        }
+        other => match other.as_f64() {
+            Some(number) if other.is_f64() && number as i64 as f64 == number => (number as i64).into(),
+            _ => other,
+        },
+    }
+}
+
 fn without_descriptions(value: &Value) -> Value {
     match value {
         Value::Array(values) => values.iter().map(without_descriptions).collect(),
@@ -140,4 +154,23 @@ fn name(item: &Value) -> &str {
 fn change(kind: ChangeKind, subject: &str, message: String) -> DefinitionChange {
     let breaking = matches!(kind, ChangeKind::Removed | ChangeKind::Renamed | ChangeKind::Narrowed);
     DefinitionChange { kind, subject: subject.to_owned(), message, breaking, before: None, after: None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_the_same_with_or_without_a_point() {
+        let snapshot = |default: &str| Snapshot {
+            at: 0,
+            version: None,
+            instructions: None,
+            tools: vec![
+                Json::parse(format!(r#"{{"name":"a","inputSchema":{{"default":{default}}}}}"#)).unwrap(),
+            ],
+            prompts: Vec::new(),
+        };
+        assert_eq!(["10.0", "10.5"].map(|other| changes(&snapshot("10"), &snapshot(other)).len()), [0, 1]);
+    }
 }
