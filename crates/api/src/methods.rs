@@ -111,6 +111,18 @@ methods! {
         pub window_ms: u64,
         pub points: usize,
     } -> Series;
+    /// At most `limit` (1 to 1,000) of the calls whose ids lie between `after` and `before`.
+    "traffic.list" ListTraffic {
+        pub filter: TrafficFilter,
+        pub before: Option<i64>,
+        pub after: Option<i64>,
+        pub limit: usize,
+    } -> TrafficPage;
+    "traffic.call" GetCall { pub id: i64 } -> CallDetail;
+    /// `arguments` is JSON text that replaces the recorded ones. Only a read-only tool runs unless `confirmed`.
+    "traffic.replay" ReplayCall { pub id: i64, pub arguments: Option<String>, pub confirmed: bool } -> Replay;
+    "traffic.clear" ClearPayloads { pub server: Option<String> } -> ClearedPayloads;
+    "traffic.keeping" GetPayloadKeeping {} -> PayloadKeeping;
     "warnings" GetWarnings { pub server: Option<String> } -> Warnings;
     /// The hosts that were seen, and what each server can drop.
     "support" GetSupport { pub server: Option<String> } -> Support;

@@ -96,6 +96,8 @@ pub enum Command {
         #[arg(long, default_value = "24h", value_parser = humantime::parse_duration)]
         since: Duration,
     },
+    /// List recorded calls, show one with its request and answer, or replay it
+    Traffic(Box<crate::commands::Traffic>),
     /// Show deprecated features and other troubles, with evidence and what to do
     Warnings {
         /// Only this server

@@ -48,6 +48,9 @@ pub struct Limits {
     pub max_database: ByteSize,
     /// The age at which a call record is deleted.
     pub max_record_age: Period,
+    /// The requests and answers of all servers together, in memory.
+    pub max_payloads: ByteSize,
+    pub max_payload_age: Period,
 }
 
 impl Limits {
@@ -64,6 +67,8 @@ impl Default for Limits {
             max_logs: ByteSize::mib(200),
             max_database: ByteSize::mib(256),
             max_record_age: Period(Some(Duration::from_secs(30 * 24 * 60 * 60))),
+            max_payloads: ByteSize::mib(8),
+            max_payload_age: Period(Some(Duration::from_secs(30 * 60))),
         }
     }
 }

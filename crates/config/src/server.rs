@@ -36,6 +36,10 @@ pub struct ServerDefinition {
     pub idle_stop: Option<Period>,
     /// For one call.
     pub timeout: Period,
+    /// Whether requests and answers are kept for the traffic view. Absent: they are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub payloads: Option<bool>,
     /// Reserved.
     pub pin: Option<String>,
     /// Reserved.
@@ -95,6 +99,7 @@ impl Default for ServerDefinition {
             era: EraSetting::default(),
             idle_stop: None,
             timeout: Period::default(),
+            payloads: None,
             pin: None,
             watch: Vec::new(),
             hosts: None,
@@ -117,6 +122,10 @@ impl ServerDefinition {
             (None, Some(_)) => Transport::Remote,
             (_, None) => Transport::Stdio,
         }
+    }
+
+    pub fn keeps_payloads(&self) -> bool {
+        self.payloads.unwrap_or(true)
     }
 
     pub fn is_chosen_for(&self, host: &str) -> bool {

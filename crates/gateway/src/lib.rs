@@ -4,6 +4,7 @@
 //! doors/   the host's transport: a local socket or HTTP
 //! host/    the host's era: handshakes, requests for input, subscriptions
 //! call/    era-free: the catalog or an instance, the time limit, the record
+//! traffic/ the payloads that a record leaves in memory, and replay
 //! server/  one server's instances, states and catalogs
 //! ```
 //! Each layer calls only those below it. A server holds the parked calls, and an instance the live tasks,
@@ -17,6 +18,7 @@ mod helper;
 mod host;
 mod server;
 mod services;
+mod traffic;
 mod watcher;
 
 pub use doors::deck::{call_tool, list_tools};
@@ -25,6 +27,7 @@ pub use doors::stdio::serve_stream;
 pub use gateway::Gateway;
 pub use server::{AuditOrder, HostContext, Server, test_definition};
 pub use services::Services;
+pub use traffic::Payloads;
 
 /// 256 bits that nobody can guess, as text.
 fn random_token() -> String {

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use crate::traffic::Payloads;
 use crate::watcher::Watcher;
 
 /// What all servers share.
@@ -18,6 +19,7 @@ pub struct Services {
     pub redactor: Arc<Redactor>,
     pub logs: Logs,
     pub store: Arc<Store>,
+    pub payloads: Arc<Payloads>,
     pub(crate) hosts_seen: Arc<HostBook>,
     pub warnings: WarningBook,
     /// Sent when an audit has a new report.
@@ -52,6 +54,7 @@ impl Services {
             logs: Logs::new(paths.logs_dir(), log_limits(&limits), Arc::clone(&redactor)),
             warnings: WarningBook::load(Arc::clone(&store)).await,
             hosts_seen: HostBook::load(Arc::clone(&store)).await,
+            payloads: Payloads::new(limits),
             audited: watch::Sender::new(()),
             testing: Default::default(),
             watcher: Watcher::default(),
@@ -74,6 +77,7 @@ impl Services {
 
     pub(crate) async fn set_limits(&self, limits: Limits) {
         if std::mem::replace(&mut *self.limits.lock(), limits) != limits {
+            self.payloads.set_limits(limits);
             self.store.set_retention(retention(&limits));
             self.logs.set_limits(log_limits(&limits)).await;
         }

@@ -218,6 +218,12 @@ impl Response {
         Self { id, outcome: Outcome::Error(Json::of(error).into()), envelope: new_envelope() }
     }
 
+    /// The result or the error.
+    pub fn body(&self) -> &Body {
+        let (Outcome::Result(body) | Outcome::Error(body)) = &self.outcome;
+        body
+    }
+
     pub fn as_result(&self) -> Option<&Body> {
         match &self.outcome {
             Outcome::Result(body) => Some(body),

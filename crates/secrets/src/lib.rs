@@ -9,4 +9,4 @@ mod redact;
 
 pub use helper::{HELPER_SUBCOMMAND, run_helper};
 pub use keychain::{Keychain, KeychainError, MAX_SECRET_BYTES};
-pub use redact::{Redactor, names_a_credential};
+pub use redact::{MASK, Redactor, names_a_credential};

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use parking_lot::{Mutex, RwLock};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-const MASK: &str = "[redacted]";
+pub const MASK: &str = "[redacted]";
 /// Masking a shorter value would mangle every log, and show the value by where it strikes.
 const SHORTEST_VALUE: usize = 4;
 const SHORTEST_LINE: usize = 8;

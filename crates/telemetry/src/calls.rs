@@ -30,7 +30,7 @@ pub enum CallOutcome {
 }
 
 impl CallOutcome {
-    fn columns(self) -> (&'static str, Option<i64>) {
+    pub(crate) fn columns(self) -> (&'static str, Option<i64>) {
         match self {
             Self::Ok => ("ok", None),
             Self::ToolError => ("tool-error", None),
@@ -51,14 +51,15 @@ pub struct Retention {
     pub max_bytes: u64,
 }
 
-pub(crate) fn insert(connection: &Connection, record: &CallRecord) -> rusqlite::Result<()> {
+pub(crate) fn insert(connection: &Connection, id: i64, record: &CallRecord) -> rusqlite::Result<()> {
     let (outcome, error_code) = record.outcome.columns();
     let mut statement = connection.prepare_cached(
-        "INSERT INTO calls (at, server, method, subject, client, revision, outcome, error_code, input_required,
+        "INSERT INTO calls (id, at, server, method, subject, client, revision, outcome, error_code, input_required,
                             duration_us, input_bytes, output_bytes, trace_id)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     statement.execute(params![
+        id,
         record.ended_at,
         record.server,
         record.method,
@@ -115,7 +116,7 @@ pub(crate) mod tests {
 
     fn pruned(retention: Retention) -> (i64, i64, i64) {
         let connection = schema::in_memory();
-        (0..10_000).for_each(|at| insert(&connection, &record(at)).unwrap());
+        (0..10_000).for_each(|at| insert(&connection, at, &record(at)).unwrap());
         prune(&connection, retention, 10_000).unwrap();
         let summary = "SELECT min(at), max(at), (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size) FROM calls";
         connection.query_row(summary, [], |row| row.try_into()).unwrap()

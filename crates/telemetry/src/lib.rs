@@ -10,6 +10,7 @@ mod metrics;
 mod schema;
 mod store;
 pub mod support;
+mod traffic;
 mod warnings;
 
 pub use calls::{CallOutcome, CallRecord, Retention};
@@ -18,6 +19,7 @@ pub use memory::{Remembered, Shelf};
 pub use metrics::CallFilter;
 pub use schema::OpenError;
 pub use store::{Store, StoreError};
+pub use traffic::PageQuery;
 pub use warnings::{Concern, WarningBook};
 
 pub fn now_ms() -> i64 {

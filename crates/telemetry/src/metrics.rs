@@ -150,7 +150,7 @@ mod tests {
 
     fn database(records: impl IntoIterator<Item = CallRecord>) -> Connection {
         let connection = schema::in_memory();
-        records.into_iter().for_each(|record| insert(&connection, &record).unwrap());
+        (1..).zip(records).for_each(|(id, record)| insert(&connection, id, &record).unwrap());
         connection
     }
 

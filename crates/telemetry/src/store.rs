@@ -1,12 +1,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use mcpdeck_api::{Series, ToolMetrics};
+use mcpdeck_api::{Series, ToolMetrics, TrafficCall, TrafficPage};
 use parking_lot::Mutex;
 use rusqlite::{Connection, OpenFlags};
 use tokio::sync::{oneshot, watch};
@@ -15,6 +15,7 @@ use crate::calls::{self, CallRecord, Retention};
 use crate::memory::{self, Remembered, Shelf};
 use crate::metrics::{self, CallFilter};
 use crate::schema::{self, OpenError};
+use crate::traffic::{self, PageQuery};
 
 const QUEUED_JOBS: usize = 16 * 1024;
 /// Records gather for this long, so that a busy server costs few transactions and no wake-up for each call.
@@ -34,7 +35,7 @@ pub enum StoreError {
 type Task = Box<dyn FnOnce(&Connection) -> rusqlite::Result<()> + Send>;
 
 enum Job {
-    Record(Box<CallRecord>),
+    Record(i64, Box<CallRecord>),
     Write(Task),
     /// Runs once all that came before it is committed.
     Read(Box<dyn FnOnce(&Connection) + Send>),
@@ -44,6 +45,7 @@ enum Job {
 pub struct Store {
     jobs: SyncSender<Job>,
     writer: Thread,
+    last_id: AtomicI64,
     /// None when the database lives in memory because its file is unusable.
     path: Option<PathBuf>,
     shared: Arc<Shared>,
@@ -71,6 +73,7 @@ impl Store {
                 (schema::in_memory(), None, Some(format!("{error}; metrics will not outlast this daemon")))
             }
         };
+        let last_id = traffic::last_id(&connection).unwrap_or(0).into();
         let (jobs, queue) = mpsc::sync_channel(QUEUED_JOBS);
         let shared = Arc::new(Shared {
             recorded: watch::Sender::new(()),
@@ -85,13 +88,29 @@ impl Store {
             records_since_pruning: 0,
         };
         let writer = thread::spawn(move || writer.work(&queue)).thread().clone();
-        Ok(Self { jobs, writer, path, shared, opening_problem })
+        Ok(Self { jobs, writer, last_id, path, shared, opening_problem })
     }
 
-    pub fn record(&self, record: CallRecord) {
-        if self.jobs.try_send(Job::Record(Box::new(record))).is_err() {
+    /// Gives the call's id at once, before it is written.
+    pub fn record(&self, record: CallRecord) -> i64 {
+        let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
+        if self.jobs.try_send(Job::Record(id, Box::new(record))).is_err() {
             self.shared.lost_records.fetch_add(1, Ordering::Relaxed);
         }
+        id
+    }
+
+    pub fn last_id(&self) -> i64 {
+        self.last_id.load(Ordering::Relaxed)
+    }
+
+    /// Calls after `newest` are left to the next query.
+    pub async fn calls(&self, query: PageQuery, newest: i64) -> Result<TrafficPage, StoreError> {
+        self.scan(move |connection| traffic::page(connection, &query, newest)).await
+    }
+
+    pub async fn call(&self, id: i64) -> Result<Option<TrafficCall>, StoreError> {
+        self.read(move |connection| traffic::one(connection, id)).await
     }
 
     /// Changes when new records can be read.
@@ -197,7 +216,7 @@ impl Writer {
             let (mut records, mut writes, mut reads) = (Vec::new(), Vec::new(), Vec::new());
             for job in std::iter::once(first).chain(queue.try_iter()).take(QUEUED_JOBS) {
                 match job {
-                    Job::Record(record) => records.push(*record),
+                    Job::Record(id, record) => records.push((id, *record)),
                     Job::Write(task) => writes.push(task),
                     Job::Read(query) => reads.push(query),
                     Job::Retention(retention) => (self.retention, self.pruned_at) = (retention, None),
@@ -216,11 +235,11 @@ impl Writer {
         }
     }
 
-    fn commit(&mut self, records: &[CallRecord], writes: Vec<Task>) -> rusqlite::Result<()> {
+    fn commit(&mut self, records: &[(i64, CallRecord)], writes: Vec<Task>) -> rusqlite::Result<()> {
         let committed = self.connection.transaction().and_then(|transaction| {
-            records.iter().try_for_each(|record| calls::insert(&transaction, record))?;
+            records.iter().try_for_each(|(id, record)| calls::insert(&transaction, *id, record))?;
             let last_calls: BTreeMap<_, _> =
-                records.iter().map(|record| (&record.client, record.ended_at)).collect();
+                records.iter().map(|(_, record)| (&record.client, record.ended_at)).collect();
             for (client, at) in last_calls {
                 let entry = Remembered { owner: String::new(), key: client.clone(), value: at.to_string() };
                 memory::put(&transaction, Shelf::Clients, &entry)?;

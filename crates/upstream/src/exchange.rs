@@ -8,6 +8,7 @@ use mcpdeck_protocol::{Caller, Notification, Request, Response, RpcError};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 
+use crate::journal::{EntryKind, Journal};
 use crate::trace::Trace;
 
 const QUEUED_EVENTS: usize = 256;
@@ -29,6 +30,9 @@ pub enum Owner {
 pub struct Origin {
     pub caller: Arc<Caller>,
     pub owner: Owner,
+    /// Set once the call has ended and is recorded.
+    pub record_id: OnceLock<i64>,
+    journal: OnceLock<Arc<Journal>>,
     events: mpsc::Sender<Box<Event>>,
     /// Takes the events that come once nobody reads them with the call, as those of a task do.
     afterwards: OnceLock<Box<dyn Fn(Event) + Send + Sync>>,
@@ -53,6 +57,8 @@ impl Origin {
             Arc::new(Self {
                 caller,
                 owner,
+                record_id: OnceLock::new(),
+                journal: OnceLock::new(),
                 events,
                 parked,
                 lagging,
@@ -68,6 +74,15 @@ impl Origin {
     /// For a call of our own, whose events nobody reads.
     pub fn housekeeping(caller: Arc<Caller>) -> Arc<Self> {
         Self::new(caller, Owner::Deck).0
+    }
+
+    /// From now on, the call's events and what translation changes are noted.
+    pub fn open_journal(&self) -> Arc<Journal> {
+        Arc::clone(self.journal.get_or_init(Arc::default))
+    }
+
+    pub(crate) fn journal(&self) -> Option<&Arc<Journal>> {
+        self.journal.get()
     }
 
     pub fn send_later_events_to(&self, sink: impl Fn(Event) + Send + Sync + 'static) {
@@ -101,7 +116,17 @@ impl Origin {
         self.has_had_events.load(Ordering::Relaxed)
     }
 
-    pub async fn emit(&self, event: Event) {
+    pub async fn emit(&self, mut event: Event) {
+        match (self.journal(), &mut event) {
+            (Some(journal), Event::Notification(sent)) => {
+                journal.note(EntryKind::Notification, sent.method(), &sent.params);
+            }
+            (Some(journal), Event::Input(input)) => {
+                journal.note(EntryKind::Question, input.request.method(), &input.request.params);
+                input.journal = Some(Arc::clone(journal));
+            }
+            (None, _) => {}
+        }
         self.has_had_events.store(true, Ordering::Relaxed);
         self.was_asked.fetch_or(matches!(event, Event::Input(_)), Ordering::Relaxed);
         let is_slow = self.is_parked() || self.lagging.load(Ordering::Relaxed);
@@ -122,15 +147,19 @@ impl Origin {
 pub struct InputRequest {
     pub request: Request,
     reply: oneshot::Sender<Response>,
+    journal: Option<Arc<Journal>>,
 }
 
 impl InputRequest {
     pub fn new(request: Request) -> (Self, oneshot::Receiver<Response>) {
         let (reply, answer) = oneshot::channel();
-        (Self { request, reply }, answer)
+        (Self { request, reply, journal: None }, answer)
     }
 
     pub fn answer(self, response: Response) {
+        if let Some(journal) = &self.journal {
+            journal.note(EntryKind::Reply, self.request.method(), response.body());
+        }
         let _ = self.reply.send(response);
     }
 

@@ -9,6 +9,7 @@
 mod exchange;
 mod http;
 mod inbound;
+pub mod journal;
 pub mod lines;
 mod link;
 mod listen;

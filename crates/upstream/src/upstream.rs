@@ -56,7 +56,13 @@ impl Upstream {
     /// `subscriptions/listen` works in both eras: its acknowledgement and updates are the call's events.
     pub async fn call(&self, mut request: Request, origin: &Arc<Origin>) -> Result<Response, Fault> {
         let method = request.method().to_owned();
+        let journal = origin.journal().inspect(|journal| journal.begin_round(self.identity.revision));
+        let journal = journal.filter(|_| origin.caller.revision != self.identity.revision);
+        let as_sent = journal.map(|_| request.params.clone());
         translate::request(&mut request, &origin.caller, self.identity.era());
+        if let Some((journal, as_sent)) = journal.zip(as_sent) {
+            journal.compare("request", &as_sent, &request.params);
+        }
         let mut response = match self.identity.era() {
             Era::Legacy if method == method::LISTEN => {
                 Box::pin(listen::emulate(self.peer(), &self.subscribing, request, origin)).await?
@@ -76,7 +82,11 @@ impl Upstream {
             }
             Era::Modern => self.peer().request(request, origin).await?,
         };
+        let as_answered = journal.map(|_| response.body().clone());
         translate::response(&mut response, &method, &self.identity, origin.caller.revision);
+        if let Some((journal, as_answered)) = journal.zip(as_answered) {
+            journal.compare("answer", &as_answered, response.body());
+        }
         Ok(response)
     }
 

@@ -95,7 +95,7 @@ export class Page {
   }
 
   #input(label) {
-    return passes(() => this.#find("input, select", label, "main"));
+    return passes(() => this.#find("input, select, textarea", label, "main"));
   }
 
   async #find(selector, name, within) {

@@ -6,8 +6,6 @@ export interface Methods {
   "status": { params: GetStatus; result: Status };
   "changes": { params: WatchChanges; result: null };
   "server.definition": { params: GetDefinition; result: ServerDefinition };
-  "server.read_snippet": { params: ReadSnippet; result: Snippet };
-  "server.test": { params: TestServer; result: TestResult };
   "server.add": { params: AddServer; result: ServerStatus };
   "server.update": { params: UpdateServer; result: ServerStatus };
   "server.remove": { params: RemoveServer; result: null };
@@ -25,6 +23,11 @@ export interface Methods {
   "bundled.list": { params: ListBundled; result: BundledServers };
   "metrics.tools": { params: GetMetrics; result: Metrics };
   "metrics.series": { params: GetSeries; result: Series };
+  "traffic.list": { params: ListTraffic; result: TrafficPage };
+  "traffic.call": { params: GetCall; result: CallDetail };
+  "traffic.replay": { params: ReplayCall; result: Replay };
+  "traffic.clear": { params: ClearPayloads; result: ClearedPayloads };
+  "traffic.keeping": { params: GetPayloadKeeping; result: PayloadKeeping };
   "warnings": { params: GetWarnings; result: Warnings };
   "support": { params: GetSupport; result: Support };
   "tokens.servers": { params: GetServerTokens; result: TokensByServer };
@@ -118,9 +121,50 @@ problem: string | null, };
 
 export type AuditTransport = "stdio" | "http" | "http-sse";
 
+/**
+ * A member that was added (no `before`), removed (no `after`) or replaced on the way.
+ */
+export type BridgeChange = { 
+/**
+ * Such as `request._meta.progressToken` or `answer.resultType`.
+ */
+path: string, before: Payload | null, after: Payload | null, };
+
 export type BundledServer = { name: string, description: string, definition: ServerDefinition, };
 
 export type BundledServers = { servers: Array<BundledServer>, };
+
+export type CallDetail = { call: TrafficCall, payloads: CallPayloads | null, 
+/**
+ * Why there are no payloads.
+ */
+missing: string | null, 
+/**
+ * The lines of the server's log from the time of the call.
+ */
+stderr: Array<string>, 
+/**
+ * Only a tool call of a server that still exists can be replayed.
+ */
+replay: Replayable | null, };
+
+export type CallEvent = { after_ms: number, kind: CallEventKind, method: string, payload: Payload, };
+
+export type CallEventKind = "notification" | "question" | "reply" | "task";
+
+export type CallPayloads = { 
+/**
+ * The `params`, as the host sent them.
+ */
+request: Payload, 
+/**
+ * The `result` or the `error`, as the host got it.
+ */
+answer: Payload | null, events: Array<CallEvent>, events_left_out: number, 
+/**
+ * Absent if the call did not reach the server.
+ */
+server_revision: string | null, bridge: Array<BridgeChange>, };
 
 export type CallTool = { name: string, tool: string, arguments: Record<string, unknown>, };
 
@@ -180,6 +224,10 @@ export type CheckStatus = "pass" | "fail" | "warn" | "not-applicable" | "not-obs
 export type Checkup = { checks: Array<Check>, };
 
 export type CheckupStatus = "ok" | "skipped" | "warning" | "failed";
+
+export type ClearPayloads = { server: string | null, };
+
+export type ClearedPayloads = { cleared: number, };
 
 export type ConfigError = { file: string, line: number | null, 
 /**
@@ -268,6 +316,8 @@ optional: boolean,
  */
 credentials: number, note: string | null, };
 
+export type GetCall = { id: number, };
+
 /**
  * The Client ID Metadata Document to host at the server's `client_metadata_url`.
  */
@@ -292,6 +342,8 @@ export type GetHostTokens = { scope: HostScope, };
 export type GetLastAudit = { name: string, };
 
 export type GetMetrics = { server: string | null, window_ms: number, };
+
+export type GetPayloadKeeping = Record<symbol, never>;
 
 /**
  * Tool calls of the last `window_ms`, cut into `points` equal steps (at most 1,000).
@@ -451,6 +503,11 @@ export type ListSecrets = Record<symbol, never>;
 export type ListTools = { name: string, };
 
 /**
+ * At most `limit` (1 to 1,000) of the calls whose ids lie between `after` and `before`.
+ */
+export type ListTraffic = { filter: TrafficFilter, before: number | null, after: number | null, limit: number, };
+
+/**
  * Answers with the page on which the user approves, and then with the login's outcome.
  */
 export type LogIn = { name: string, open_browser: boolean, };
@@ -504,15 +561,25 @@ private_key: string | null, algorithm: string | null,
  */
 idp_issuer: string | null, idp_client_id: string | null, idp_client_secret: string | null, idp_id_token: string | null, };
 
-export type PastedServer = { name: string, 
+export type Payload = { 
 /**
- * Has `${secret:KEY}` in place of each credential.
+ * Valid JSON, indented by two spaces, with its numbers and its order of keys as they were.
  */
-definition: ServerDefinition, 
+text: string, 
 /**
- * Their keys only tell them apart; none is in the keychain.
+ * The size of the whole.
  */
-secrets: Array<UnsavedSecret>, };
+bytes: number, is_cut: boolean, is_redacted: boolean, };
+
+export type PayloadKeeping = { 
+/**
+ * Absent: until newer ones take their place.
+ */
+max_age_ms: number | null, max_bytes: number, 
+/**
+ * The servers with `payloads = false`.
+ */
+off: Array<string>, };
 
 /**
  * A length of time such as `"10m"`, or `"never"`.
@@ -529,14 +596,26 @@ export type RawResult = Record<string, unknown>;
  */
 export type ReadLogs = { name: string, lines: number, follow: boolean, };
 
-/**
- * Reads servers from pasted text: any host's JSON or TOML, a command line or a URL. It saves nothing.
- */
-export type ReadSnippet = { text: string, };
-
 export type RemoveSecret = { key: string, };
 
 export type RemoveServer = { name: string, };
+
+export type Replay = { "status": "unconfirmed", server: string, tool: string, } | { "status": "sent", id: number | null, has_failed: boolean, answer: Payload, };
+
+/**
+ * `arguments` is JSON text that replaces the recorded ones. Only a read-only tool runs unless `confirmed`.
+ */
+export type ReplayCall = { id: number, arguments: string | null, confirmed: boolean, };
+
+export type Replayable = { 
+/**
+ * Where an edit starts from.
+ */
+arguments: string, 
+/**
+ * Why it can be replayed only with new arguments.
+ */
+obstacle: string | null, };
 
 export type RestartServer = { name: string, };
 
@@ -592,6 +671,10 @@ idle_stop: Period | null,
  * For one call.
  */
 timeout: Period, 
+/**
+ * Whether requests and answers are kept for the traffic view. Absent: they are.
+ */
+payloads?: boolean, 
 /**
  * Reserved.
  */
@@ -665,12 +748,6 @@ export type Snapshot = { at: number,
  */
 version: string | null, instructions: string | null, tools: Array<Record<string, unknown>>, prompts: Array<Record<string, unknown>>, };
 
-export type Snippet = { 
-/**
- * Never empty.
- */
-servers: Array<PastedServer>, };
-
 /**
  * Keeps the main instance up. Answers once it runs, or with the reason why it does not.
  */
@@ -707,16 +784,6 @@ export type Support = {
  * By name, and then the one that was used last first.
  */
 hosts: Array<HostVersion>, servers: Array<ServerSupport>, };
-
-/**
- * What came of starting a definition once.
- */
-export type TestResult = { "outcome": "works", era: Era, tools: Array<string>, } | { "outcome": "needs-login" } | { "outcome": "fails", failure: Failure, };
-
-/**
- * Starts a definition once and lists its tools. `secrets` stand in for the keychain's, and are not stored.
- */
-export type TestServer = { definition: ServerDefinition, secrets: Array<UnsavedSecret>, };
 
 /**
  * What a model is given of a server on every turn.
@@ -778,13 +845,54 @@ output_bytes: number, clients: Record<string, number>, };
 
 export type ToolTokens = { name: string, tokens: number, };
 
-export type Transport = "stdio" | "local-http" | "remote";
-
-export type UnsavedSecret = { key: string, 
+export type TrafficCall = { id: number, ended_at: number, server: string, method: string, 
 /**
- * Empty where the text had only a stand-in, such as `<YOUR_TOKEN>`.
+ * The tool, prompt, resource or task.
  */
-value: string, };
+tool: string | null, host: string, 
+/**
+ * The one that the host spoke.
+ */
+revision: string, outcome: TrafficOutcome, error_code: number | null, input_required: boolean, duration_ms: number, input_bytes: number, output_bytes: number, trace_id: string | null, };
+
+/**
+ * A call matches if it fits all that is given.
+ */
+export type TrafficFilter = { server?: string, 
+/**
+ * A tool, or else a prompt or a resource.
+ */
+tool?: string, host?: string, outcome?: TrafficOutcome, 
+/**
+ * It ended at this time or later.
+ */
+since?: number, 
+/**
+ * It ended before this time.
+ */
+until?: number, 
+/**
+ * Text in a name, the trace id, or a request or an answer that is still kept.
+ */
+search?: string, };
+
+export type TrafficOutcome = "ok" | "tool-error" | "protocol-error" | "disconnect";
+
+export type TrafficPage = { 
+/**
+ * Newest first.
+ */
+calls: Array<TrafficCall>, 
+/**
+ * The `before` of the next page. One request reads only so far, so even an empty page may have a next.
+ */
+next: number | null, 
+/**
+ * The `after` that gives only calls which end from now on.
+ */
+newest: number, };
+
+export type Transport = "stdio" | "local-http" | "remote";
 
 export type UpdateServer = { name: string, definition: ServerDefinition, };
 

@@ -11,6 +11,7 @@
   import ServerScreen from "../screens/server/ServerScreen.svelte";
   import ServersScreen from "../screens/servers/ServersScreen.svelte";
   import SupportScreen from "../screens/support/SupportScreen.svelte";
+  import TrafficScreen from "../screens/traffic/TrafficScreen.svelte";
   import WarningsScreen from "../screens/warnings/WarningsScreen.svelte";
   import { currentRoute } from "./router";
   import { isReview } from "./routes";
@@ -40,6 +41,8 @@
   <AddServerScreen />
 {:else if route.screen === "metrics"}
   <MetricsScreen />
+{:else if route.screen === "traffic"}
+  {#key JSON.stringify(route)}<TrafficScreen {servers} {route} />{/key}
 {:else if route.screen === "warnings"}
   <WarningsScreen />
 {:else if route.screen === "audit"}

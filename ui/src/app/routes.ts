@@ -2,7 +2,7 @@
 
 import type { Door } from "../api/types";
 
-export const SERVER_TABS = ["overview", "metrics", "log", "warnings", "audit", "support"] as const;
+export const SERVER_TABS = ["overview", "metrics", "traffic", "log", "warnings", "audit", "support"] as const;
 const PLAIN_SCREENS = [
   "servers",
   "add",
@@ -20,6 +20,7 @@ export type ServerTab = (typeof SERVER_TABS)[number];
 export const TAB_LABELS: Record<ServerTab, string> = {
   overview: "Overview",
   metrics: "Metrics",
+  traffic: "Traffic",
   log: "Log",
   warnings: "Warnings",
   audit: "Audit",
@@ -34,8 +35,17 @@ export interface ReviewRoute {
   door?: Door;
 }
 
+/** The calls of all servers, with the filters that the screen opens with. */
+export interface TrafficRoute {
+  screen: "traffic";
+  server?: string;
+  tool?: string;
+  time?: string;
+}
+
 export type Route =
   | ReviewRoute
+  | TrafficRoute
   | { screen: (typeof PLAIN_SCREENS)[number] }
   | { screen: "server"; name: string; tab?: ServerTab }
   | { screen: "edit"; name: string };
@@ -56,6 +66,10 @@ export function parseRoute(fragment: string): Route {
   if (name && screen === "edit") return { screen, name };
   if (name && screen === "server") {
     return { screen, name, tab: SERVER_TABS.find((tab) => tab === details.get("tab")) ?? "overview" };
+  }
+  if (screen === "traffic") {
+    const [server, tool, time] = ["server", "tool", "time"].map((key) => details.get(key) ?? undefined);
+    return { screen, server, tool, time };
   }
   const review = REVIEWS.find((review) => review === screen);
   if (review) {

@@ -1,4 +1,5 @@
 import AppWindow from "@lucide/svelte/icons/app-window";
+import ArrowLeftRight from "@lucide/svelte/icons/arrow-left-right";
 import ChartColumn from "@lucide/svelte/icons/chart-column";
 import ClipboardCheck from "@lucide/svelte/icons/clipboard-check";
 import Grid from "@lucide/svelte/icons/grid-2x2-check";
@@ -11,6 +12,7 @@ export const SECTIONS = [
   { screen: "servers", label: "Servers", icon: Layers },
   { screen: "hosts", label: "Hosts", icon: AppWindow },
   { screen: "metrics", label: "Metrics", icon: ChartColumn },
+  { screen: "traffic", label: "Traffic", icon: ArrowLeftRight },
   { screen: "warnings", label: "Warnings", icon: TriangleAlert },
   { screen: "audit", label: "Audit", icon: ClipboardCheck },
   { screen: "support", label: "Support matrix", icon: Grid },

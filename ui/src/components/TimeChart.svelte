@@ -25,9 +25,11 @@
     times: number[];
     traces: Trace[];
     format: (value: number) => string;
+    /** A click on the values at this index. */
+    onpick: (index: number) => void;
   }
 
-  let { title, note, kind, times, traces, format }: Props = $props();
+  let { title, note, kind, times, traces, format, onpick }: Props = $props();
 
   const HEIGHT = 150;
   const isDark = new MediaQuery("(prefers-color-scheme: dark)");
@@ -45,6 +47,7 @@
       const options = chartOptions({ kind, colors, format, onHover: (index) => (hovered = index) });
       return new uPlot({ ...options, width, height: HEIGHT }, data, element);
     });
+    chart.over.addEventListener("click", ({ offsetX }) => onpick(chart.posToIdx(offsetX)));
     plot = chart;
     return () => chart.destroy();
   }
@@ -96,6 +99,9 @@
   .value {
     color: var(--text);
     font-variant-numeric: tabular-nums;
+  }
+  figure :global(.u-over) {
+    cursor: pointer;
   }
   figure :global(.u-hz .u-cursor-x) {
     border-right: 1px solid var(--border-strong);

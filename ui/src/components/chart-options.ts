@@ -29,7 +29,8 @@ export function chartOptions({
     ms: 1,
     padding: [8, 12, 0, 0],
     legend: { show: false },
-    cursor: { y: false, drag: { x: false }, points: { show: false } },
+    // Unless told otherwise, uPlot swallows a click during which the pointer moved.
+    cursor: { y: false, drag: { x: false, click: () => {} }, points: { show: false } },
     hooks: { setCursor: [(plot) => onHover(plot.cursor.idx ?? null)] },
     scales: { x: { range: timeRange }, y: { range: (_plot, _min, max) => [0, (max || 1) * 1.1] } },
     axes: [

@@ -9,6 +9,7 @@ mod snippet;
 mod status;
 mod support;
 mod tokens;
+mod traffic;
 
 pub use access::*;
 pub use audit::*;
@@ -19,3 +20,4 @@ pub use snippet::*;
 pub use status::*;
 pub use support::*;
 pub use tokens::*;
+pub use traffic::*;

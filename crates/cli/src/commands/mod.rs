@@ -12,6 +12,7 @@ mod status;
 mod support;
 mod tokens;
 mod tools;
+mod traffic;
 mod warnings;
 
 use std::process::ExitCode;
@@ -21,6 +22,7 @@ use mcpdeck_config::Paths;
 use serde_json::json;
 
 pub use self::audit::Audit;
+pub use self::traffic::Traffic;
 use crate::arguments::{Command, Name};
 use crate::output::Output;
 use crate::{prompt, shim};
@@ -73,6 +75,7 @@ pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiE
         Command::Support { name } => support::run(&context, name)?,
         Command::Tokens { name } => tokens::run(&context, name)?,
         Command::Metrics { name, since } => metrics::run(&context, name, since)?,
+        Command::Traffic(arguments) => return traffic::run(&context, *arguments),
         Command::Warnings { name } => warnings::run(&context, name)?,
         Command::Audit(arguments) => return audit::run(&context, *arguments),
         Command::Login(arguments) => login::run(&context, arguments)?,

@@ -10,6 +10,7 @@ mod servers;
 mod streams;
 mod support;
 mod tokens;
+mod traffic;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -101,7 +102,7 @@ async fn dispatch(
                 $(<$method>::NAME => {
                     let answering = or_refuse!(parse::<$method>(request)).answer(daemon);
                     // Only a request that changes nothing may be broken off halfway.
-                    let can_cancel = matches!(<$method>::NAME, CallTool::NAME | ListTools::NAME | RunAudit::NAME | TestServer::NAME);
+                    let can_cancel = matches!(<$method>::NAME, CallTool::NAME | ReplayCall::NAME | ListTools::NAME | RunAudit::NAME | TestServer::NAME);
                     let output = tokio::select! {
                         output = answering => or_refuse!(output),
                         () = cancelled(&mut client.input), if can_cancel => return Ok(()),
@@ -160,6 +161,11 @@ async fn dispatch(
             ListBundled,
             GetMetrics,
             GetSeries,
+            ListTraffic,
+            GetCall,
+            ReplayCall,
+            ClearPayloads,
+            GetPayloadKeeping,
             GetSupport,
             ListAudits,
             GetServerTokens,

@@ -14,7 +14,7 @@ use mcpdeck_upstream::{Fault, Origin};
 use tokio::time::timeout;
 
 pub(crate) use self::listen::{Listening, listen};
-pub(crate) use self::record::Recording;
+pub(crate) use self::record::{MAX_NAME_BYTES, Recording};
 pub(crate) use self::tasks::LiveTasks;
 use crate::server::{Failure, Instance, Kind, Route, Server, Turn, Urgency};
 
@@ -49,7 +49,7 @@ pub(crate) async fn try_call(
             Ok(response)
         }
         Err(failure) => {
-            recording.failed();
+            recording.failed(&failure);
             Err(route.server.redacted(failure))
         }
     }

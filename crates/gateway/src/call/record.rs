@@ -5,13 +5,14 @@ use std::time::Instant;
 
 use mcpdeck_protocol::names::meta;
 use mcpdeck_protocol::task::Stage;
-use mcpdeck_protocol::{Request, Response, code, deprecation, input};
+use mcpdeck_protocol::{Body, Json, Request, Response, code, deprecation, input};
 use mcpdeck_telemetry::{CallOutcome, CallRecord};
 use mcpdeck_upstream::Origin;
 
-use crate::server::Server;
+use crate::server::{Failure, Server};
+use crate::traffic::Capturing;
 
-const MAX_NAME_BYTES: usize = 256;
+pub(crate) const MAX_NAME_BYTES: usize = 256;
 
 /// Written when it is dropped. If no outcome was noted by then, the host cancelled or left.
 pub(crate) struct Recording {
@@ -19,6 +20,7 @@ pub(crate) struct Recording {
     origin: Arc<Origin>,
     began: Instant,
     record: CallRecord,
+    payloads: Option<Capturing>,
 }
 
 impl Recording {
@@ -46,7 +48,14 @@ impl Recording {
                 &format!("The host {} asked for log messages.", record.client),
             );
         }
-        Self { server: Arc::clone(server), origin: Arc::clone(origin), began: Instant::now(), record }
+        let payloads = server.keeps_payloads().then(|| Capturing::begin(request, origin));
+        Self {
+            server: Arc::clone(server),
+            origin: Arc::clone(origin),
+            began: Instant::now(),
+            record,
+            payloads,
+        }
     }
 
     /// The wait for a server's start is not the latency of the tool that happened to be called first.
@@ -63,6 +72,9 @@ impl Recording {
     }
 
     pub fn answered(&mut self, response: &Response) {
+        if let Some(payloads) = &mut self.payloads {
+            payloads.answered(response);
+        }
         self.record.output_bytes = response.size();
         self.record.outcome = match (response.as_result(), response.error_code()) {
             (Some(result), _) if result.members().is_true("isError") => CallOutcome::ToolError,
@@ -76,14 +88,21 @@ impl Recording {
     }
 
     /// mcpdeck answered in the server's place.
-    pub fn failed(&mut self) {
+    pub fn failed(&mut self, failure: &Failure) {
+        if let Some(payloads) = &mut self.payloads {
+            payloads.answered(&Response::error(Json::NULL, &failure.to_rpc(self.server.name())));
+        }
         self.record.outcome = CallOutcome::ProtocolError(code::INTERNAL);
     }
 
-    /// For a call that became a task. `bytes` is the size of the report.
-    pub fn task_reached(&mut self, stage: Stage, bytes: usize) {
+    pub fn note_task_report(&self, report: &Body) {
+        self.payloads.iter().for_each(|payloads| payloads.task_reported(report));
+    }
+
+    /// For a call that became a task.
+    pub fn task_reached(&mut self, stage: Stage, report: &Body) {
         self.record.input_required |= stage == Stage::InputRequired;
-        self.record.output_bytes = bytes;
+        self.record.output_bytes = report.size();
         self.record.outcome = match stage {
             Stage::Completed { is_tool_error: false } => CallOutcome::Ok,
             Stage::Completed { is_tool_error: true } => CallOutcome::ToolError,
@@ -95,12 +114,18 @@ impl Recording {
 
 impl Drop for Recording {
     fn drop(&mut self) {
-        self.server.services().store.record(CallRecord {
-            ended_at: mcpdeck_telemetry::now_ms(),
+        let (services, ended_at) = (self.server.services(), mcpdeck_telemetry::now_ms());
+        let id = services.store.record(CallRecord {
+            ended_at,
             duration: self.began.elapsed(),
             input_required: self.record.input_required || self.origin.was_asked(),
             ..self.record.clone()
         });
+        let _ = self.origin.record_id.set(id);
+        // They may have been turned off while the call ran.
+        if let Some(payloads) = self.payloads.take().filter(|_| self.server.keeps_payloads()) {
+            services.payloads.keep(payloads.end(id, self.server.name(), self.began, ended_at));
+        }
     }
 }
 

@@ -36,7 +36,7 @@ impl LiveTasks {
                 else {
                     return;
                 };
-                recording.task_reached(Stage::Working, result.size());
+                recording.task_reached(Stage::Working, result);
                 let (tasks, id) = (Arc::downgrade(&self.0), created.id.clone());
                 let expiry = tokio::spawn(async move {
                     tokio::time::sleep(created.lifetime.unwrap_or(LONGEST_LIFE).min(LONGEST_LIFE)).await;
@@ -64,7 +64,8 @@ impl LiveTasks {
         let Some((id, stage)) = task::reported_in(report) else { return };
         let mut tasks = self.0.lock();
         let Some(task) = tasks.get_mut(&id) else { return };
-        task.recording.task_reached(stage, report.size());
+        task.recording.task_reached(stage, report);
+        task.recording.note_task_report(report);
         if !matches!(stage, Stage::Working | Stage::InputRequired) {
             tasks.remove(&id);
         }

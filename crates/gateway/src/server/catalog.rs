@@ -58,6 +58,11 @@ impl Catalog {
         self.by_name.get_or_init(|| self.tools().unwrap_or_default().into_iter().filter_map(entry).collect())
     }
 
+    pub fn is_read_only(&self, tool: &str) -> bool {
+        let hint = self.tools_by_name().get(tool).and_then(|tool| tool.at(&["annotations", "readOnlyHint"]));
+        hint == Some(Json::TRUE)
+    }
+
     pub(super) fn lists_that_differ_from(&self, other: &Self) -> impl Iterator<Item = ListKind> {
         ListKind::IN_CATALOG.into_iter().filter(|kind| self.items(*kind) != other.items(*kind))
     }

@@ -142,6 +142,11 @@ impl Server {
         Arc::clone(&self.state.lock().definition)
     }
 
+    pub(crate) fn keeps_payloads(&self) -> bool {
+        let state = self.state.lock();
+        !state.is_removed && state.definition.keeps_payloads()
+    }
+
     pub fn log(&self) -> &Log {
         &self.log
     }
@@ -165,6 +170,9 @@ impl Server {
             }
             (std::mem::replace(&mut state.definition, Arc::new(definition.clone())), is_new_launch)
         };
+        if old.keeps_payloads() && !definition.keeps_payloads() {
+            self.services.payloads.clear(Some(&self.name));
+        }
         if !definition.enabled {
             self.order_all(Order::End("was disabled"));
         } else if (old.isolation, old.transport()) != (definition.isolation, definition.transport()) {
@@ -189,6 +197,7 @@ impl Server {
         self.order_all(Order::End("was removed"));
         self.forget_findings();
         self.memory.forget_all();
+        self.services.payloads.clear(Some(&self.name));
         self.services.hosts_seen.forget(&self.name);
         self.services.warnings.withdraw(&self.name, None);
     }

@@ -93,6 +93,16 @@ impl Log {
         self.logs.ask(|reply| Job::Tail { path: Arc::clone(&self.path), count, reply }).await
     }
 
+    /// The lines that were written in a span of time, if they are among the last ones.
+    pub async fn between(&self, from_ms: i64, to_ms: i64) -> Vec<String> {
+        const SEARCHED_LINES: usize = 20_000;
+        // Stamps are of one length and in UTC, so they sort as text.
+        let [from, to] = [from_ms, to_ms.saturating_add(1)]
+            .map(|at| stamp_of(jiff::Timestamp::from_millisecond(at).unwrap_or_default()));
+        let lines = self.tail(SEARCHED_LINES).await.map(|tail| tail.lines).unwrap_or_default();
+        lines.into_iter().filter(|line| (&from..&to).contains(&line)).collect()
+    }
+
     /// Gives the redacted lines back once they are written.
     pub(crate) async fn write(&self, text: Vec<u8>) -> Vec<String> {
         let path = Arc::clone(&self.path);
@@ -118,7 +128,11 @@ fn pieces_of(mut line: &str) -> impl Iterator<Item = &str> {
 }
 
 fn stamp() -> String {
-    format!("{:.3} ", jiff::Timestamp::now())
+    stamp_of(jiff::Timestamp::now())
+}
+
+fn stamp_of(at: jiff::Timestamp) -> String {
+    format!("{at:.3} ")
 }
 
 fn work(mut queue: mpsc::Receiver<Job>, mut files: Files, redactor: &Redactor) {

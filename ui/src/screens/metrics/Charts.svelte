@@ -1,11 +1,18 @@
 <script lang="ts">
   import type { Series } from "../../api/types";
+  import { navigate } from "../../app/router";
   import TimeChart from "../../components/TimeChart.svelte";
   import { count, latency } from "../../lib/format";
+  import type { ToolId } from "./tool-metrics";
 
-  let { series, step }: { series: Series; step: string } = $props();
+  let { series, step, of }: { series: Series; step: string; of: Partial<ToolId> } = $props();
 
   const times = $derived(series.calls.map((_, index) => series.start + (index + 0.5) * series.step_ms));
+
+  function showCalls(index: number) {
+    const since = series.start + index * series.step_ms;
+    navigate({ screen: "traffic", ...of, time: `${since}-${since + series.step_ms}` });
+  }
 </script>
 
 <div>
@@ -15,6 +22,7 @@
     kind="bars"
     {times}
     format={count}
+    onpick={showCalls}
     traces={[
       { label: "all", color: "--chart-1", values: series.calls },
       { label: "errors", color: "--chart-error", values: series.errors },
@@ -25,6 +33,7 @@
     kind="lines"
     {times}
     format={latency}
+    onpick={showCalls}
     traces={[
       { label: "p50", color: "--chart-1", values: series.p50_ms },
       { label: "p95", color: "--chart-2", values: series.p95_ms },

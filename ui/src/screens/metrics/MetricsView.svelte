@@ -50,7 +50,11 @@
       <div class="stack">
         <Totals tools={tools.filter((tool) => !selected || toolKey(tool) === toolKey(selected))} />
         <Loaded query={series}>
-          {#snippet children(series)}<Charts {series} {step} />{/snippet}
+          {#snippet children(series)}<Charts
+              {series}
+              {step}
+              of={selected ?? (server === null ? {} : { server })}
+            />{/snippet}
         </Loaded>
         <ToolTable {tools} showsServer={server === null} bind:selected />
       </div>

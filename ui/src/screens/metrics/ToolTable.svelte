@@ -1,6 +1,8 @@
 <script lang="ts">
   import type { ToolMetrics } from "../../api/types";
+  import { href } from "../../app/routes";
   import { bytes, count, latency, rate } from "../../lib/format";
+  import { timeRange } from "./time-range.svelte";
   import { largestFirst, type ToolId, toolKey } from "./tool-metrics";
 
   interface Props {
@@ -56,7 +58,15 @@
             </button>
             <p class="muted small">{clients}</p>
           </th>
-          <td class="numeric">{count(calls)}</td>
+          <td class="numeric">
+            <a
+              class="text-link"
+              title="Show the calls of {tool}"
+              href={href({ screen: "traffic", server, tool, time: timeRange.id })}
+            >
+              {count(calls)}
+            </a>
+          </td>
           <td class="numeric">{latency(row.p50_ms)}</td>
           <td class="numeric">{latency(row.p95_ms)}</td>
           <td class="numeric">{latency(row.p99_ms)}</td>

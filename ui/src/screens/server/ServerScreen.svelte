@@ -16,6 +16,7 @@
   import LogView from "../log/LogView.svelte";
   import MetricsView from "../metrics/MetricsView.svelte";
   import SupportView from "../support/SupportView.svelte";
+  import TrafficView from "../traffic/TrafficView.svelte";
   import WarningList from "../warnings/WarningList.svelte";
   import Overview from "./Overview.svelte";
 
@@ -52,6 +53,8 @@
   {/snippet}
   {#if tab === "metrics"}
     <MetricsView server={name} />
+  {:else if tab === "traffic"}
+    <TrafficView server={name} />
   {:else if tab === "log"}
     <LogView {name} file={server.log_file} />
   {:else if tab === "warnings"}

@@ -159,7 +159,7 @@ async fn stateless(
         let catalog = route.current_catalog(&caller).await;
         let catalog = catalog.map_err(|failure| {
             crate::call::Recording::begin(server, &request, &Origin::housekeeping(Arc::clone(&caller)))
-                .failed();
+                .failed(&failure);
             Refusal::of(StatusCode::OK, request.id.clone(), &failure.to_rpc(server.name()))
         })?;
         headers::check_params(

@@ -1,0 +1,135 @@
+//! What happened in one call, for the user to look at later.
+//!
+//! Invariant: this is on the call's path, so it only copies, and never more than a fixed amount.
+//! Nothing here is redacted yet.
+
+use std::time::Instant;
+
+use mcpdeck_protocol::{Body, Json, Object, Revision};
+use parking_lot::Mutex;
+
+const MAX_ENTRY_BYTES: usize = 4 * 1024;
+const MAX_METHOD_BYTES: usize = 256;
+/// For reports and for rounds of input each, so that a flood of progress leaves room for a question.
+const MAX_ENTRIES: usize = 32;
+const MAX_REWRITES: usize = 32;
+
+/// The first bytes of a JSON value.
+pub struct Clip {
+    pub head: Box<[u8]>,
+    /// The size of the whole.
+    pub bytes: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EntryKind {
+    Notification,
+    Question,
+    Reply,
+    Task,
+}
+
+pub struct Entry {
+    pub at: Instant,
+    pub kind: EntryKind,
+    /// As a JSON string.
+    pub method: Clip,
+    pub body: Clip,
+}
+
+/// A member that translation added, removed or replaced.
+pub struct Rewrite {
+    pub path: String,
+    pub before: Option<Clip>,
+    pub after: Option<Clip>,
+}
+
+#[derive(Default)]
+pub struct Notes {
+    pub entries: Vec<Entry>,
+    pub left_out: usize,
+    pub server_revision: Option<Revision>,
+    pub rewrites: Vec<Rewrite>,
+}
+
+#[derive(Default)]
+pub struct Journal(Mutex<Notes>);
+
+impl Clip {
+    pub fn of_json(json: &Json, limit: usize) -> Self {
+        let whole = json.as_bytes();
+        Self { head: whole[..whole.len().min(limit)].into(), bytes: whole.len() }
+    }
+
+    pub fn of(body: &Body, limit: usize) -> Self {
+        if body.size() <= limit {
+            return Self::of_json(&body.to_json(), limit);
+        }
+        // To write out a body that was changed would copy all of it.
+        let mut head = Vec::with_capacity(limit);
+        for (index, (key, value)) in body.members().iter().enumerate() {
+            let opening = if index == 0 { b"{" } else { b"," };
+            for piece in [opening, Json::of(&key).as_bytes(), b":", value.as_bytes()] {
+                head.extend_from_slice(&piece[..piece.len().min(limit - head.len())]);
+            }
+            if head.len() == limit {
+                break;
+            }
+        }
+        Self { head: head.into(), bytes: body.size() }
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.head.len() < self.bytes
+    }
+}
+
+impl Journal {
+    pub fn note(&self, kind: EntryKind, method: &str, body: &Body) {
+        let is_input = |kind| matches!(kind, EntryKind::Question | EntryKind::Reply);
+        let notes = &mut *self.0.lock();
+        let is_alike = |entry: &Entry| is_input(entry.kind) == is_input(kind);
+        if notes.entries.iter().filter(|entry| is_alike(entry)).count() >= MAX_ENTRIES {
+            // The first ones and the latest stay: the latest says how far the call came.
+            let latest = notes.entries.iter().rposition(is_alike);
+            drop(latest.map(|latest| notes.entries.remove(latest)));
+            notes.left_out += 1;
+        }
+        let method = Clip::of_json(&method.into(), MAX_METHOD_BYTES);
+        notes.entries.push(Entry { at: Instant::now(), kind, method, body: Clip::of(body, MAX_ENTRY_BYTES) });
+    }
+
+    pub fn take(&self) -> Notes {
+        std::mem::take(&mut self.0.lock())
+    }
+
+    /// Of a call with several rounds, the last round's rewrites are kept.
+    pub(crate) fn begin_round(&self, server_revision: Revision) {
+        let mut notes = self.0.lock();
+        notes.server_revision = Some(server_revision);
+        notes.rewrites.clear();
+    }
+
+    pub(crate) fn compare(&self, place: &str, before: &Body, after: &Body) {
+        let rewrites = &mut self.0.lock().rewrites;
+        compare(rewrites, place, before.members(), after.members());
+        compare(rewrites, &format!("{place}._meta"), before.meta(), after.meta());
+    }
+}
+
+/// Translation touches few members, and a hostile message may have very many.
+fn compare(rewrites: &mut Vec<Rewrite>, place: &str, before: &Object, after: &Object) {
+    const MAX_COMPARED: usize = 64;
+    let old = before.iter().take(MAX_COMPARED).map(|(key, value)| (Some(value), after.get(&key), key));
+    let added = after.iter().take(MAX_COMPARED).filter(|(key, _)| before.get(key).is_none());
+    for (before, after, key) in old.chain(added.map(|(key, value)| (None, Some(value), key))) {
+        let is_same = before.zip(after).is_some_and(|(before, after)| {
+            std::ptr::eq(before.as_bytes(), after.as_bytes()) || before == after
+        });
+        if !is_same && key != "_meta" && key.len() <= MAX_METHOD_BYTES && rewrites.len() < MAX_REWRITES {
+            let [before, after] =
+                [before, after].map(|value| value.map(|value| Clip::of_json(value, MAX_ENTRY_BYTES)));
+            rewrites.push(Rewrite { path: format!("{place}.{key}"), before, after });
+        }
+    }
+}

@@ -1,0 +1,14 @@
+<script lang="ts">
+  import type { ServerStatus } from "../../api/types";
+  import type { TrafficRoute } from "../../app/routes";
+  import Page from "../../components/Page.svelte";
+  import TrafficView from "./TrafficView.svelte";
+
+  let { servers, route }: { servers: ServerStatus[]; route: TrafficRoute } = $props();
+
+  const { server = "", tool = "", time = "" } = $derived(route);
+</script>
+
+<Page title="Traffic">
+  <TrafficView server={null} servers={servers.map(({ name }) => name)} initial={{ server, tool, time }} />
+</Page>
