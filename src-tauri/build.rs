@@ -5,7 +5,8 @@ fn main() {
     if !tauri_build::is_dev() {
         println!("cargo::rerun-if-changed=../ui/dist");
     }
-    let manifest = AppManifest::new().commands(&["request", "open_stream", "cancel_stream", "start_daemon"]);
+    let manifest =
+        AppManifest::new().commands(&["request", "open_stream", "cancel_stream", "start_daemon", "open_log"]);
     if let Err(error) = tauri_build::try_build(Attributes::new().app_manifest(manifest)) {
         panic!("{error:#}");
     }

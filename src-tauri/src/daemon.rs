@@ -1,20 +1,30 @@
 //! The app's way to the daemon. Only [`Daemon::start`] starts it, so one that the user stopped stays stopped.
 
-use std::env;
 use std::io::{self, BufReader};
 use std::path::PathBuf;
+use std::{env, thread};
 
 use mcpdeck_api::{ApiError, Client, Connection, ErrorCode, GetDaemon, Method, Starter, StopDaemon};
 use mcpdeck_config::Paths;
 use mcpdeck_protocol::Json;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
+use tauri::{AppHandle, Manager};
 
 pub struct Daemon {
     executable: PathBuf,
     starter: Client,
     /// Locked during a start, so that requests wait for its outcome.
     start_failure: Mutex<Option<ApiError>>,
+}
+
+pub fn start_in_background(app: &AppHandle) {
+    let app = app.clone();
+    thread::spawn(move || {
+        if let Err(error) = app.state::<Daemon>().start() {
+            eprintln!("error: {error}");
+        }
+    });
 }
 
 impl Daemon {

@@ -1,22 +1,28 @@
-//! The window and the tray: a thin client of the control API.
+//! The tray and the window: thin clients of the control API.
+//!
+//! The window is a second process of this program, since a webview gives its memory back only by ending.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
-mod commands;
+mod arguments;
+mod autostart;
 mod daemon;
-mod streams;
+mod notices;
+mod opener;
+mod saved;
 mod tray;
 mod window;
 
+use std::env;
 use std::process::ExitCode;
-use std::{env, thread};
 
 use anyhow::{Context, ensure};
 use mcpdeck_config::Paths;
-use tauri::{AppHandle, Manager, RunEvent};
+use tauri::{AppHandle, Builder, Manager, Wry};
 
+use crate::arguments::{Arguments, Role, USAGE};
 use crate::daemon::Daemon;
-use crate::streams::Streams;
+use crate::opener::Opener;
 
 fn main() -> ExitCode {
     match run() {
@@ -29,51 +35,58 @@ fn main() -> ExitCode {
 }
 
 fn run() -> anyhow::Result<()> {
+    let arguments = Arguments::parse(env::args_os());
+    if arguments.role == Role::Help {
+        println!("{USAGE}");
+        return Ok(());
+    }
     ensure!(has_display(), "there is no display for the window; the `mcpdeck` command needs none");
-    let paths = Paths::from_env()?;
+    let paths = arguments.home.as_deref().map_or_else(Paths::from_env, Paths::under)?;
     let mut context = tauri::generate_context!();
     if paths.home().is_some() {
         // On every platform the single-instance lock is named after the identifier.
         context.config_mut().identifier += &format!(".{}", paths.namespace());
     }
-    tauri::Builder::default()
-        .plugin(tauri_plugin_single_instance::init(|app, _, _| window::reopen(app)))
-        .manage(Daemon::new(paths.clone()).context("cannot find the folder of mcpdeck-desktop")?)
-        .manage(Streams::default())
-        .manage(paths)
-        .invoke_handler(tauri::generate_handler![
-            commands::request,
-            commands::open_stream,
-            commands::cancel_stream,
-            commands::start_daemon
-        ])
-        .setup(|app| Ok(set_up(app.handle())?))
-        .build(context)?
-        .run(on_event);
+    let daemon = Daemon::new(paths.clone()).context("cannot find the folder of mcpdeck-desktop")?;
+    let builder = Builder::default().manage(daemon).manage(paths);
+    let builder = match arguments.role {
+        Role::Window => window::serve(builder, arguments),
+        role => with_tray(builder.manage(Opener::new()?), role),
+    };
+    builder.build(context)?.run(|_app, _event| {
+        #[cfg(target_os = "macos")]
+        if matches!(_event, tauri::RunEvent::Reopen { .. }) && _app.try_state::<Opener>().is_some() {
+            opener::open(_app, None);
+        }
+    });
     Ok(())
 }
 
-fn set_up(app: &AppHandle) -> tauri::Result<()> {
-    let handle = app.clone();
-    thread::spawn(move || {
-        if let Err(error) = handle.state::<Daemon>().start() {
-            eprintln!("error: {error}");
-        }
-    });
-    if let Err(error) = tray::create(app) {
-        eprintln!("warning: there is no tray icon: {error}");
-    }
-    window::create(app)
-}
-
-fn on_event(app: &AppHandle, event: RunEvent) {
-    match event {
-        // The last window closed. Without a tray nothing could bring it back, so then the app ends.
-        RunEvent::ExitRequested { code: None, api, .. } if tray::exists(app) => api.prevent_exit(),
+fn with_tray(builder: Builder<Wry>, role: Role) -> Builder<Wry> {
+    let started_again = |app: &AppHandle, arguments: Vec<String>, _| match Arguments::parse(arguments).role {
+        Role::App => opener::open(app, None),
+        Role::Quit => app.exit(0),
+        Role::Background | Role::Window | Role::Help => {}
+    };
+    builder.plugin(tauri_plugin_single_instance::init(started_again)).setup(move |app| {
         #[cfg(target_os = "macos")]
-        RunEvent::Reopen { .. } => window::reopen(app),
-        _ => {}
-    }
+        app.set_activation_policy(tauri::ActivationPolicy::Accessory);
+        let app = app.handle();
+        if role == Role::Quit {
+            app.exit(0);
+            return Ok(());
+        }
+        if role == Role::App {
+            app.state::<Opener>().open_first(app)?;
+        }
+        daemon::start_in_background(app);
+        if let Err(error) = tray::create(app) {
+            eprintln!("warning: there is no tray icon: {error}");
+            // Nothing else could reach this process.
+            opener::open(app, None);
+        }
+        Ok(())
+    })
 }
 
 /// GTK panics without one.

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { readdir, readFile } from "node:fs/promises";
 import { test } from "node:test";
 
+import { allGone } from "../support/processes.mjs";
 import { openApp } from "./support/app.mjs";
+import { openStreams } from "./support/desktop.mjs";
 import { passes } from "./support/passes.mjs";
 import { talker } from "./support/servers.mjs";
 
@@ -40,13 +41,7 @@ test("the app says so when `mcpdeck` is not beside it", async (t) => {
 test("the page's streams end when it leaves a log, reloads or closes; a new window follows again", async (t) => {
   const { page, tray, display } = await openApp(t, { talker });
   await page.goTo("talker");
-  const pid = await tray.pid();
-  const hasStreams = (count) =>
-    passes(async () => {
-      const threads = await readdir(`/proc/${pid}/task`);
-      const names = await Promise.all(threads.map((id) => readFile(`/proc/${pid}/task/${id}/comm`, "utf8")));
-      assert.equal(names.filter((name) => name === "stream-relay\n").length, count);
-    });
+  const hasStreams = (count) => passes(async () => assert.equal(await openStreams(display), count));
 
   await page.press("Log");
   await hasStreams(2);
@@ -54,8 +49,9 @@ test("the page's streams end when it leaves a log, reloads or closes; a new wind
   await page.shows("Nothing yet");
   await page.press("Overview");
   await hasStreams(1);
+  const closed = await display.windowPid();
   await display.closeWindow("mcpdeck");
-  await hasStreams(0);
+  await allGone([closed]);
   await tray.click("Open mcpdeck");
   await hasStreams(1);
 });

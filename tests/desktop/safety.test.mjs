@@ -17,7 +17,7 @@ test("markup and escape codes in names and logs stay text", async (t) => {
   await page.shows(name, "h1");
   await page.press("Log");
   await deck.call(name, "say", { text: "\x1b[31m<script>alert(1)</script>\x1b[0m\x1b[2J <img src=x>" });
-  await page.shows("<script>alert(1)</script> <img src=x>", "[role=log]");
+  await page.shows("<script>alert(1)</script>␛[2J <img src=x>", "[role=log]");
   await assertNoMarkup();
 
   await deck.call(name, "<img src=x>", {});

@@ -108,6 +108,8 @@ test("an edit reaches the server and keeps what the form does not show", async (
   await page.shows('"soon" is not a length of time', "form [role=alert]");
 
   await page.fill("Call timeout", "30s");
+  await page.fill("Working directory", deck.folder("code"));
+  await page.fill("Restart on changes", "*.{js,ts}, !out");
   await page.press("Autostart");
   await page.press("Save changes");
   await page.shows("Running", STATE);
@@ -115,6 +117,11 @@ test("an edit reaches the server and keeps what the form does not show", async (
   const saved = await readFile(deck.configFile, "utf8");
   assert.match(saved, /timeout = "30s"/);
   assert.match(saved, /hosts = \["cursor"\]/);
+
+  await deck.logged("talker", /watching/);
+  await writeFile(`${deck.folder("code")}/main.ts`, "");
+  await page.press("Log");
+  await page.shows(/main.ts was added.*restarted, because its source changed/, "[role=log]");
 });
 
 test("the form adds a local HTTP server", async (t) => {

@@ -1,8 +1,13 @@
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
+import { promisify } from "node:util";
 
-import { allGone } from "../support/processes.mjs";
+import { allGone, isAlive, treePssMiB } from "../support/processes.mjs";
 import { openApp } from "./support/app.mjs";
+import { Desktop, openStreams } from "./support/desktop.mjs";
 import { passes } from "./support/passes.mjs";
 import { broken, talker } from "./support/servers.mjs";
 
@@ -52,4 +57,116 @@ test("Quit ends the app, the daemon and its servers", async (t) => {
 
   await tray.click("Quit and stop all servers");
   await allGone(pids);
+});
+
+test("Start all and Stop all reach every server that is enabled", async (t) => {
+  const { tray } = await openApp(t, { one: talker, two: talker, off: { ...talker, enabled: false } });
+  await tray.click("Start all");
+  await tray.shows("Healthy: 2 of 3 servers running");
+  await tray.click("Stop all");
+  for (const label of ["one — stopped", "two — stopped", "off — disabled"]) await tray.shows(label);
+});
+
+test("Show log leads to that server's log, in the open window or in a new one", async (t) => {
+  const name = "a&b #笔记?";
+  const { page, tray, display } = await openApp(t, { talker, [name]: talker });
+  await tray.click(`${name} — idle`, "Show log");
+  await page.shows(name, "h1");
+  await page.shows("Nothing yet");
+
+  // WebDriver cannot reach a second window, but only a log opens a second stream.
+  const closed = await display.windowPid();
+  await display.closeWindow("mcpdeck");
+  await allGone([closed]);
+  await tray.click(`${name} — idle`, "Show log");
+  await passes(async () => assert.equal(await openStreams(display), 2));
+});
+
+test("the other Quit, like `--quit`, ends tray and window and leaves the servers running", async (t) => {
+  const desktop = await Desktop.start(t, { talker: { ...talker, autostart: true } });
+  const { deck, tray, display } = desktop;
+  for (const quit of [() => tray.click("Quit and leave servers running"), () => desktop.run("--quit")]) {
+    desktop.run();
+    await desktop.showsWindows(1);
+    await tray.shows("talker — running");
+    const [app, servers] = [[await tray.pid(), await display.windowPid()], await deck.pids("talker")];
+    await quit();
+    await allGone(app);
+    assert.ok(isAlive(servers[0]));
+  }
+});
+
+test("start at login is off until it is chosen, and then starts this home with no window", async (t) => {
+  const desktop = await Desktop.start(t, {});
+  const { deck, tray, display } = desktop;
+  deck.env.MCPDECK_HOME = deck.folder(`my "deck" $HOME 100%`);
+  writeFileSync(join(deck.env.MCPDECK_HOME, "servers.toml"), '[servers.mine]\ncommand = "true"\n');
+  const folder = deck.folder("user/.config/autostart");
+  const isChecked = (expected) =>
+    passes(async () => {
+      assert.equal((await tray.menu()).find(({ label }) => label === "Start at login").checked, expected);
+      assert.equal(readdirSync(folder).length, Number(expected));
+    });
+  const ended = desktop.run("--background");
+  await tray.shows("mine — idle");
+  await isChecked(false);
+  await tray.click("Start at login");
+  await isChecked(true);
+  await tray.click("Quit and stop all servers");
+  await ended;
+
+  const env = { ...deck.env, MCPDECK_HOME: deck.dir };
+  const login = promisify(execFile)("gio", ["launch", join(folder, readdirSync(folder)[0])], { env });
+  const pid = await passes(() => tray.pid());
+  deck.onClose(() => isAlive(pid) && process.kill(pid, "SIGKILL"));
+  await tray.shows("mine — idle");
+  assert.deepEqual(await display.windowTitles(), []);
+  await isChecked(true);
+  await tray.click("Start at login");
+  await isChecked(false);
+  await tray.click("Quit and stop all servers");
+  await login;
+});
+
+test("the window comes back where it was, unless that is off the screen", async (t) => {
+  const desktop = await Desktop.start(t, {});
+  const { deck, display } = desktop;
+  desktop.run();
+  await desktop.showsWindows(1);
+  await display.placeWindow(210, 130, 900, 600);
+  const placed = await passes(async () => {
+    const bounds = await display.windowBounds();
+    assert.deepEqual(bounds.slice(2), [900, 600]);
+    return bounds;
+  });
+  // A window that crept by its frame each time would show only in the second round.
+  for (let round = 0; round < 2; round++) {
+    await desktop.closeWindow();
+    await desktop.run();
+    await passes(async () => assert.deepEqual(await display.windowBounds(), placed));
+  }
+
+  await desktop.closeWindow();
+  const bounds = [
+    { x: 5000, y: 100 },
+    { width: 900, height: 600 },
+  ];
+  writeFileSync(join(deck.dir, "window.json"), JSON.stringify({ bounds, is_maximized: false }));
+  await desktop.run();
+  await passes(async () => assert.ok((await display.windowBounds())[0] < 300));
+});
+
+test("a closed window gives its memory back", async (t) => {
+  const desktop = await Desktop.start(t, { talker });
+  const { tray, display } = desktop;
+  desktop.run("--background");
+  await tray.shows("talker — idle");
+  const pid = await tray.pid();
+  const before = treePssMiB(pid);
+  await tray.click("Open mcpdeck");
+  await passes(async () => assert.equal(await openStreams(display), 1));
+  const open = treePssMiB(pid);
+  await desktop.closeWindow();
+  await passes(() => assert.ok(treePssMiB(pid) < before * 1.25 && open > before * 1.5));
+  t.diagnostic(`PSS in MiB before, with and after: ${[before, open, treePssMiB(pid)].map(Math.round)}`);
 });

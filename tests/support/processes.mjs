@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 
 import { eventually } from "./wait.mjs";
 
@@ -26,4 +26,12 @@ export const allGone = (pids, deadlineMs) =>
 
 export function peakMemoryMiB(pid) {
   return Number(readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s+(\d+)/)[1]) / 1024;
+}
+
+/** Its share of the memory that it maps, with that of all its descendants. */
+export function treePssMiB(pid) {
+  const own = Number(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8").match(/^Pss:\s+(\d+)/m)[1]) / 1024;
+  const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+  const children = pids.filter((other) => Number(statOf(other)?.[1]) === pid && isAlive(other));
+  return children.reduce((sum, child) => sum + treePssMiB(Number(child)), own);
 }

@@ -156,7 +156,6 @@ fn reserved_keys(file: &File) -> Vec<String> {
         ("profiles", file.profiles.is_some()),
         ("policy", file.policy.is_some()),
         ("pin", any_server(|server| server.pin.is_some())),
-        ("watch", any_server(|server| !server.watch.is_empty())),
     ];
     keys.into_iter().filter(|(_, used)| *used).map(|(key, _)| key.to_owned()).collect()
 }

@@ -42,7 +42,7 @@ pub struct ServerDefinition {
     pub payloads: Option<bool>,
     /// Reserved.
     pub pin: Option<String>,
-    /// Reserved.
+    /// Globs, relative to `cwd`, of the files whose change restarts it.
     pub watch: Vec<String>,
     /// The hosts that a sync gives it to. Absent: every host.
     pub hosts: Option<Vec<String>>,

@@ -36,3 +36,10 @@ pub(crate) const UNCLEAR_OWNER: Concern = Concern {
     replacement: "Use isolation = \"per-connection\" and `mcpdeck connect`, which give each host its own process.",
     clock: None,
 };
+
+pub(crate) const WATCH: Concern = Concern {
+    id: "watch",
+    what: "Not every change to the files in `watch` restarts the server.",
+    replacement: "Mend `watch` or `cwd` in the server's definition.",
+    clock: None,
+};

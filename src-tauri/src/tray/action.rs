@@ -1,20 +1,30 @@
 //! What a menu item does. The item's id holds the whole action, so a click on an outdated menu stays right.
 
-use mcpdeck_api::{ApiError, RestartServer, StartServer, StopServer};
+use std::thread;
+
+use mcpdeck_api::{ApiError, GetStatus, RestartServer, StartServer, State, StopServer};
+use mcpdeck_config::Paths;
 use serde::{Deserialize, Serialize};
 use tauri::{AppHandle, Manager};
 
+use super::Tray;
+use super::view::{can_start, can_stop};
 use crate::daemon::Daemon;
-use crate::window;
+use crate::{autostart, notices, opener};
 
 #[derive(Serialize, Deserialize)]
 pub enum Action {
     Start(String),
     Stop(String),
     Restart(String),
+    ShowLog(String),
+    StartAll,
+    StopAll,
     StartDaemon,
     Open,
+    StartAtLogin(bool),
     Quit,
+    QuitAndStop,
 }
 
 impl Action {
@@ -29,7 +39,7 @@ impl Action {
     /// Runs on a thread of its own, because a start can take minutes. The outcome shows in the status.
     pub fn spawn(self, app: &AppHandle) {
         let app = app.clone();
-        std::thread::spawn(move || {
+        thread::spawn(move || {
             if let Err(error) = self.run(&app) {
                 eprintln!("error: {error}");
             }
@@ -43,8 +53,21 @@ impl Action {
             Self::Stop(name) => drop(daemon.call(&StopServer { name })?),
             Self::Restart(name) => drop(daemon.call(&RestartServer { name })?),
             Self::StartDaemon => daemon.start()?,
-            Self::Open => window::reopen(app),
-            Self::Quit => {
+            Self::ShowLog(name) => opener::open(app, Some(opener::log_route(&name))),
+            Self::StartAll => for_all(app, can_start, Self::Start)?,
+            Self::StopAll => for_all(app, can_stop, Self::Stop)?,
+            Self::Open => opener::open(app, None),
+            Self::StartAtLogin(on) => {
+                let switched =
+                    autostart::switch(&app.state::<Paths>(), on).map_err(|error| format!("{error:#}"));
+                app.state::<Tray>().redraw(app);
+                // No status would tell of it.
+                switched
+                    .inspect_err(|error| drop(notices::show("Start at login", error)))
+                    .map_err(ApiError::failed)?;
+            }
+            Self::Quit => app.exit(0),
+            Self::QuitAndStop => {
                 let stopped = daemon.stop();
                 app.exit(i32::from(stopped.is_err()));
                 stopped?;
@@ -52,4 +75,11 @@ impl Action {
         }
         Ok(())
     }
+}
+
+/// Side by side, so that one slow server holds up no other.
+fn for_all(app: &AppHandle, fits: fn(State) -> bool, action: fn(String) -> Action) -> Result<(), ApiError> {
+    let servers = app.state::<Daemon>().call(&GetStatus {})?.servers;
+    servers.into_iter().filter(|server| fits(server.state)).for_each(|server| action(server.name).spawn(app));
+    Ok(())
 }

@@ -8,6 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use mcpdeck_api::{ApiError, Change, GetStatus, Items, WatchChanges};
+use parking_lot::Mutex;
 use tauri::image::Image;
 use tauri::tray::{TrayIcon, TrayIconBuilder};
 use tauri::{AppHandle, Manager, include_image};
@@ -15,6 +16,7 @@ use tauri::{AppHandle, Manager, include_image};
 use self::action::Action;
 use self::view::{Health, View};
 use crate::daemon::Daemon;
+use crate::notices::Notifier;
 
 const ID: &str = "mcpdeck";
 /// A daemon that is down cannot announce its return.
@@ -31,8 +33,9 @@ pub fn create(app: &AppHandle) -> tauri::Result<()> {
             }
         })
         .build(app)?;
-    let tray = Tray { app: app.clone(), icon, shown };
-    thread::spawn(move || tray.run());
+    app.manage(Tray { icon, shown: Mutex::new(shown) });
+    let app = app.clone();
+    thread::spawn(move || app.state::<Tray>().run(&app));
     Ok(())
 }
 
@@ -41,49 +44,57 @@ pub fn exists(app: &AppHandle) -> bool {
 }
 
 struct Tray {
-    app: AppHandle,
     icon: TrayIcon,
-    shown: View,
+    shown: Mutex<View>,
 }
 
 impl Tray {
-    fn run(mut self) {
-        let app = self.app.clone();
-        let daemon = app.state::<Daemon>();
+    fn run(&self, app: &AppHandle) {
+        let (daemon, notifier) = (app.state::<Daemon>(), Notifier::spawn(app));
         loop {
             // However the stream ends, the daemon is out of reach. The window has room for the cause.
-            let _ = self.follow(&daemon);
-            self.show(if daemon.failed_to_start() { View::failed_to_start() } else { View::not_running() });
+            let _ = self.follow(app, &notifier);
+            self.show(
+                app,
+                if daemon.failed_to_start() { View::failed_to_start() } else { View::not_running() },
+            );
             thread::sleep(RECONNECT_PAUSE);
         }
     }
 
-    fn follow(&mut self, daemon: &Daemon) -> Result<(), ApiError> {
+    fn follow(&self, app: &AppHandle, notifier: &Notifier) -> Result<(), ApiError> {
+        let daemon = app.state::<Daemon>();
         // Subscribing before the first read leaves no gap in which a change could be missed.
         let changes = Items::<Change>::new(daemon.open(&WatchChanges {})?.1);
         for change in std::iter::once(Ok(Change::Status)).chain(changes) {
             if change? == Change::Status {
-                self.show(View::of(&daemon.call(&GetStatus {})?));
+                notifier.status_changed();
+                self.show(app, View::of(&daemon.call(&GetStatus {})?));
             }
         }
         Ok(())
     }
 
-    fn show(&mut self, view: View) {
+    fn show(&self, app: &AppHandle, view: View) {
+        let mut shown = self.shown.lock();
         // Replacing the menu closes it under the user's pointer.
-        if view == self.shown {
-            return;
-        }
-        match self.draw(&view) {
-            Ok(()) => self.shown = view,
-            Err(error) => eprintln!("error: cannot update the tray: {error}"),
+        if view != *shown && self.draw(app, &view) {
+            *shown = view;
         }
     }
 
-    fn draw(&self, view: &View) -> tauri::Result<()> {
-        self.icon.set_icon_templated(Some(image(view.health)))?;
-        self.icon.set_tooltip(Some(format!("mcpdeck: {}", view.headline)))?;
-        self.icon.set_menu(Some(menu::build(&self.app, view)?))
+    fn redraw(&self, app: &AppHandle) {
+        self.draw(app, &self.shown.lock());
+    }
+
+    /// Says whether it worked.
+    fn draw(&self, app: &AppHandle, view: &View) -> bool {
+        let draw = || {
+            self.icon.set_icon_templated(Some(image(view.health)))?;
+            self.icon.set_tooltip(Some(format!("mcpdeck: {}", view.headline)))?;
+            self.icon.set_menu(Some(menu::build(app, view)?))
+        };
+        draw().inspect_err(|error| eprintln!("error: cannot update the tray: {error}")).is_ok()
     }
 }
 

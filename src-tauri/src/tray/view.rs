@@ -1,6 +1,6 @@
 //! What the tray says about a status.
 
-use mcpdeck_api::{State, Status};
+use mcpdeck_api::{LoginState, State, Status};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct View {
@@ -15,6 +15,14 @@ pub enum Health {
     Healthy,
     Trouble,
     Offline,
+}
+
+pub fn can_start(state: State) -> bool {
+    !matches!(state, State::Starting | State::Running | State::Disabled)
+}
+
+pub fn can_stop(state: State) -> bool {
+    !matches!(state, State::Stopped | State::Disabled)
 }
 
 impl View {
@@ -38,6 +46,13 @@ impl View {
         let (health, headline) = match count(&[State::Failed, State::Backoff]) {
             _ if status.config_error.is_some() => (Health::Trouble, "servers.toml has an error".to_owned()),
             failing @ 1.. => (Health::Trouble, format!("{failing} of {all} failing")),
+            _ if status
+                .servers
+                .iter()
+                .any(|server| server.login == Some(LoginState::Needed) && can_stop(server.state)) =>
+            {
+                (Health::Trouble, "A server needs a login".to_owned())
+            }
             _ if !status.problems.is_empty() => {
                 (Health::Trouble, "There is a problem; the window says which".to_owned())
             }

@@ -11,15 +11,16 @@ import { launch } from "./driver.mjs";
 import { Page } from "./page.mjs";
 import { Tray } from "./tray.mjs";
 
-const DESKTOP = built("mcpdeck-desktop");
+export const DESKTOP = built("mcpdeck-desktop");
 
 /**
  * Opens the app on a desktop of its own: display, session bus and keyring. The app starts the daemon.
- * With `alone`, it runs from a folder that has no `mcpdeck`.
+ * With `alone`, it runs from a folder that has no `mcpdeck`. `prepare` gets the deck before anything runs.
  */
-export async function openApp(t, servers, { alone } = {}) {
+export async function openApp(t, servers, { alone, prepare } = {}) {
   const deck = new Deck(t);
   if (servers) deck.configure(servers);
+  await prepare?.(deck);
   const keyring = await startKeyring(deck);
   const display = await startDisplay(deck);
 

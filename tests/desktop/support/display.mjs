@@ -30,6 +30,10 @@ export async function startDisplay(deck) {
   await passes(() => wmctrl("-m"));
   return {
     closeWindow: (title) => wmctrl("-F", "-c", title),
+    windowPid: async () => Number((await wmctrl("-lp")).split(/\s+/)[2]),
+    placeWindow: (...bounds) => wmctrl("-F", "-r", "mcpdeck", "-e", `0,${bounds}`),
+    /** Left, top, width and height. */
+    windowBounds: async () => (await wmctrl("-lG")).split(/\s+/).slice(2, 6).map(Number),
     async windowTitles() {
       const lines = (await wmctrl("-l")).split("\n").filter(Boolean);
       return lines.map((line) => line.split(/\s+/).slice(3).join(" "));
@@ -37,7 +41,7 @@ export async function startDisplay(deck) {
   };
 }
 
-async function start(deck, program, args) {
+export async function start(deck, program, args) {
   const child = spawn(program, args, { env: deck.env, stdio: ["ignore", "pipe", "ignore"] });
   await once(child, "spawn");
   const ended = once(child, "exit");

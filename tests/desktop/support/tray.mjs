@@ -16,7 +16,7 @@ export class Tray {
     return (await this.#owner()).pid;
   }
 
-  /** The items as `{ id, label, enabled, items }`, without separators. */
+  /** The items as `{ id, label, enabled, checked, items }`, without separators. */
   async menu() {
     const { data } = await this.#callMenu("GetLayout", "iias", "0", "-1", "0");
     return toItem(data[1]).items;
@@ -79,6 +79,7 @@ function toItem([id, properties, children]) {
     id,
     label: properties.label?.data,
     enabled: properties.enabled?.data ?? true,
+    checked: properties["toggle-state"]?.data === 1,
     items: children.map(({ data }) => toItem(data)).filter(({ label }) => label),
   };
 }

@@ -24,6 +24,11 @@ export function startDaemon(): Promise<null> {
   return command("start_daemon", {});
 }
 
+/** In the program that the system has for it. */
+export function openLogFile(name: string): Promise<null> {
+  return command("open_log", { name });
+}
+
 /** Opens a stream, and gives the function that cancels it. */
 export function stream<S extends keyof Streams>(
   method: S,

@@ -680,7 +680,7 @@ payloads?: boolean,
  */
 pin: string | null, 
 /**
- * Reserved.
+ * Globs, relative to `cwd`, of the files whose change restarts it.
  */
 watch: Array<string>, 
 /**
@@ -713,6 +713,10 @@ failure: Failure | null,
  * In `backoff`, when the next start is due.
  */
 retry_at: number | null, 
+/**
+ * In `failed`, when its crash loop began. It stays the same through new tries, until the server has worked.
+ */
+crash_loop_since: number | null, 
 /**
  * None until a remote server has asked for OAuth.
  */

@@ -4,7 +4,11 @@ const CONTROL_PICTURES = 0x2400;
 
 /** A program's output without escape codes. Other control characters become visible symbols. */
 export function plainText(output: string): string {
-  return stripAnsi(output.replace(/\r$/, "")).replace(/(?!\t)\p{Cc}/gu, (control) => {
+  return withVisibleControls(stripAnsi(output.replace(/\r$/, "")));
+}
+
+export function withVisibleControls(text: string): string {
+  return text.replace(/(?!\t)\p{Cc}/gu, (control) => {
     const code = control.charCodeAt(0);
     return code < 0x20 ? String.fromCharCode(CONTROL_PICTURES + code) : "\uFFFD";
   });

@@ -44,6 +44,8 @@ pub struct ServerStatus {
     pub failure: Option<Failure>,
     /// In `backoff`, when the next start is due.
     pub retry_at: Option<i64>,
+    /// In `failed`, when its crash loop began. It stays the same through new tries, until the server has worked.
+    pub crash_loop_since: Option<i64>,
     /// None until a remote server has asked for OAuth.
     pub login: Option<LoginState>,
     pub tool_count: Option<usize>,

@@ -107,7 +107,12 @@ impl<'a> Launcher<'a> {
             .or_else(|| environment::get(&self.login, name))
     }
 
-    fn home(&self) -> PathBuf {
+    /// The directory that `cwd` names, if it is set. No secret may stand in it.
+    pub fn own_cwd(self) -> Result<Option<PathBuf>, Failure> {
+        Prepared { launcher: self, secrets: HashMap::new() }.own_cwd(None)
+    }
+
+    pub fn home(&self) -> PathBuf {
         self.variable("HOME").map_or_else(mcpdeck_config::user_home, PathBuf::from)
     }
 
@@ -147,15 +152,9 @@ impl Prepared<'_> {
             env.iter().map(|(name, value)| (name.as_str(), value.as_str())),
         );
 
-        let path = |text: &Option<String>| {
-            text.as_ref().map(|text| Ok(self.expand_home(self.fill(text, port)?))).transpose()
-        };
-        let (command, cwd): (Result<_, Failure>, Result<_, Failure>) =
-            (path(&definition.command), path(&definition.cwd));
         Ok(Launch {
-            command: command?.unwrap_or_default(),
-            cwd: cwd?
-                .map_or_else(|| self.launcher.default_cwd(), |cwd| self.launcher.default_cwd().join(cwd)),
+            command: self.path(definition.command.as_deref(), port)?.unwrap_or_default(),
+            cwd: self.own_cwd(port)?.unwrap_or_else(|| self.launcher.default_cwd()),
             reads_stdin: definition.transport() == Transport::Stdio,
             args,
             env,
@@ -192,6 +191,15 @@ impl Prepared<'_> {
             }
         }
         Ok(filled)
+    }
+
+    fn own_cwd(&self, port: Option<u16>) -> Result<Option<PathBuf>, Failure> {
+        let cwd = self.path(self.launcher.definition.cwd.as_deref(), port)?;
+        Ok(cwd.map(|cwd| self.launcher.default_cwd().join(cwd)))
+    }
+
+    fn path(&self, text: Option<&str>, port: Option<u16>) -> Result<Option<String>, Failure> {
+        text.map(|text| Ok(self.expand_home(self.fill(text, port)?))).transpose()
     }
 
     fn expand_home(&self, path: String) -> String {

@@ -26,6 +26,8 @@ pub(super) struct Summary {
     pub era: Option<Era>,
     pub tool_count: Option<usize>,
     pub tokens: Option<Counted>,
+    /// Until the server has worked again.
+    pub crash_loop_since: Option<i64>,
 }
 
 pub(super) struct Memory {

@@ -17,6 +17,7 @@ mod restart;
 mod route;
 mod seat;
 mod slot;
+mod sources;
 mod status;
 mod supervise;
 mod test_run;
@@ -89,6 +90,7 @@ struct State {
     uncounted: Option<Arc<Catalog>>,
     /// Counts the times that the findings in its traffic were forgotten.
     findings_epoch: u64,
+    watching: Option<sources::Watching>,
 }
 
 /// The hosts whom a list change concerns.
@@ -118,6 +120,7 @@ impl Server {
             summary: memory.summary().await,
             uncounted: None,
             findings_epoch: 0,
+            watching: None,
         };
         Arc::new(Self {
             name: name.to_owned(),
@@ -185,6 +188,7 @@ impl Server {
         }
         self.order_all(Order::Review);
         self.judge_definition(definition);
+        self.watch_sources(definition);
         self.ensure_kept_up();
     }
 
@@ -192,7 +196,7 @@ impl Server {
         {
             let mut state = self.state.lock();
             (state.is_removed, state.is_held, state.was_started) = (true, false, false);
-            (state.summary, state.uncounted) = (Summary::default(), None);
+            (state.summary, state.uncounted, state.watching) = (Summary::default(), None, None);
         }
         self.order_all(Order::End("was removed"));
         self.forget_findings();

@@ -40,6 +40,8 @@ pub(super) enum Order {
     Review,
     /// Start now, if there is no instance.
     Retry,
+    /// Like `Relaunch`, for a changed source file. The old instance does no harm, so calls get more time.
+    Reload,
     /// Restart once the calls in flight have ended.
     Relaunch(&'static str),
     Restart,

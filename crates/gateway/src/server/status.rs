@@ -46,6 +46,7 @@ impl Server {
             hosts: seats.filter_map(|seat| seat.name.lock().clone()).collect(),
             failure: state.failure.as_ref().map(|failure| (*failure.report).clone()),
             retry_at: state.slots.iter().filter_map(retry_at).min(),
+            crash_loop_since: state.summary.crash_loop_since.filter(|_| overall == State::Failed),
             login: self.authorizers.state(),
             tool_count: state.summary.tool_count,
             tokens: state.summary.tokens.as_ref().map(|counted| counted.total.clone()),

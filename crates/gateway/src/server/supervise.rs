@@ -16,6 +16,8 @@ use super::{Server, upkeep};
 
 /// How long a restart for a changed definition or secret waits for calls in flight.
 const DRAIN_PATIENCE: Duration = Duration::from_secs(10);
+/// The same for a changed source file.
+const RELOAD_PATIENCE: Duration = Duration::from_secs(60);
 /// How long an instance outlives its host to finish its catalog.
 const CATALOG_PATIENCE: Duration = Duration::from_secs(2);
 const HOST_LEFT: &str = "was stopped, because its host left";
@@ -117,6 +119,7 @@ impl Supervisor {
         let has_worked = instance.has_answered() || instance.since.elapsed() > STABLE_AFTER;
         if has_worked {
             self.failures = 0;
+            server.update_summary(|summary| summary.crash_loop_since = None);
         }
         let ending = match ending {
             Ending::Failed(failure) => Ending::Failed(server.redacted(failure)),
@@ -124,7 +127,7 @@ impl Supervisor {
             Ending::Ordered(Order::Retry) if !has_worked => {
                 Ending::Failed(instance.upstream.link().closed().await.into())
             }
-            Ending::Ordered(order @ Order::Relaunch(_)) => {
+            Ending::Ordered(order @ (Order::Reload | Order::Relaunch(_))) => {
                 Ending::Ordered(self.drain(&instance, order).await)
             }
             other => other,
@@ -136,6 +139,7 @@ impl Supervisor {
     /// Waits for the calls in flight, unless a stronger order comes.
     async fn drain(&self, instance: &Instance, relaunch: Order) -> Order {
         instance.calls.close();
+        let patience = if relaunch == Order::Reload { RELOAD_PATIENCE } else { DRAIN_PATIENCE };
         let stronger = async {
             loop {
                 if let order @ (Order::Restart | Order::End(_)) = self.slot.next_order().await {
@@ -145,7 +149,7 @@ impl Supervisor {
         };
         tokio::select! {
             order = stronger => order,
-            _ = timeout(DRAIN_PATIENCE, instance.calls.wait()) => relaunch,
+            _ = timeout(patience, instance.calls.wait()) => relaunch,
             _ = instance.broken() => relaunch,
         }
     }
@@ -157,6 +161,7 @@ impl Supervisor {
                 let cause = match order {
                     Order::End(cause) => (*cause).to_owned(),
                     Order::Relaunch(reason) => format!("was restarted, because {reason}"),
+                    Order::Reload => "was restarted, because its source changed".to_owned(),
                     _ => "was restarted".to_owned(),
                 };
                 self.server.log().remark(&format!("the server {cause}"));
@@ -176,7 +181,7 @@ impl Supervisor {
     fn obey(&mut self, order: Order) {
         match order {
             Order::End(_) => self.slot.order(order),
-            Order::Relaunch(_) | Order::Restart => {
+            Order::Reload | Order::Relaunch(_) | Order::Restart => {
                 self.failures = 0;
                 self.slot.facts.lock().era = None;
             }
@@ -196,6 +201,11 @@ impl Supervisor {
                 Some(Some(Instant::now() + wait))
             }
             Next::GiveUp { rest } => {
+                if failure.kind == Kind::Crash {
+                    self.server.update_summary(|summary| {
+                        summary.crash_loop_since.get_or_insert(failure.report.at);
+                    });
+                }
                 let failure = if rest.is_zero() { failure } else { self.in_crash_loop(failure, rest) };
                 self.enter(Phase::Failed { failure, rests_until: Instant::now() + rest });
                 Some(None)

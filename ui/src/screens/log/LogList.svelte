@@ -1,13 +1,21 @@
 <!-- @component Follows the tail. Scrolling up holds the lines still until the reader comes back down. -->
 <script lang="ts">
-  import ArrowDown from "@lucide/svelte/icons/arrow-down";
   import { Virtualizer } from "virtua/svelte";
 
-  import Button from "../../components/Button.svelte";
   import { dateAndTime, timeOfDay } from "../../lib/format";
   import type { LogLine } from "./log-lines";
+  import LogText from "./LogText.svelte";
 
-  let { lines, label }: { lines: LogLine[]; label: string } = $props();
+  interface Props {
+    lines: LogLine[];
+    label: string;
+    search: RegExp | null;
+    isFollowing: boolean;
+    onleave: () => void;
+    onreturn: () => void;
+  }
+
+  let { lines, label, search, isFollowing, onleave, onreturn }: Props = $props();
 
   const LINE_HEIGHT = 20;
   const UPWARD_KEYS = ["ArrowUp", "PageUp", "Home"];
@@ -15,25 +23,24 @@
   let viewport = $state<HTMLElement>();
   let viewportHeight = $state(0);
   let contentHeight = $state(0);
-  let held = $state.raw<LogLine[] | null>(null);
   // A scroll alone says nothing: the list also scrolls by itself, as it measures lines that wrap.
   let isDragging = false;
   let lastTop = 0;
 
   function hold() {
-    if (contentHeight > viewportHeight) held ??= lines;
+    if (contentHeight > viewportHeight) onleave();
   }
 
   function onscroll({ currentTarget: { scrollTop } }: { currentTarget: HTMLElement }) {
     const isAtEnd = scrollTop + viewportHeight >= contentHeight - LINE_HEIGHT / 2;
-    if (isAtEnd && scrollTop > lastTop) held = null;
+    if (isAtEnd && scrollTop > lastTop) onreturn();
     else if (!isAtEnd && isDragging && scrollTop < lastTop) hold();
     lastTop = scrollTop;
   }
 
   // The list's own `scrollToIndex` keeps scrolling for a while, and would undo the reader's move.
   $effect(() => {
-    if (viewport && !held) viewport.scrollTop = contentHeight - viewportHeight;
+    if (viewport && isFollowing) viewport.scrollTop = contentHeight - viewportHeight;
   });
 </script>
 
@@ -57,34 +64,23 @@
   >
     <div bind:offsetHeight={contentHeight}>
       {#if viewport}
-        <Virtualizer
-          scrollRef={viewport}
-          data={held ?? lines}
-          getKey={(line) => line.id}
-          itemSize={LINE_HEIGHT}
-        >
-          {#snippet children({ time, text, isRemark })}
+        <Virtualizer scrollRef={viewport} data={lines} getKey={(line) => line.id} itemSize={LINE_HEIGHT}>
+          {#snippet children({ time, written, isRemark })}
             <div class="line mono">
               {#if time !== null}<span class="time muted" title={dateAndTime(time)}>
                   {timeOfDay(time)}
                 </span>{/if}
-              <span class={["text", { remark: isRemark }]}>{text}</span>
+              <span class={["text", { remark: isRemark }]}><LogText {written} {search} /></span>
             </div>
           {/snippet}
         </Virtualizer>
       {/if}
     </div>
   </div>
-  {#if held}
-    <div class="resume">
-      <Button icon={ArrowDown} onclick={() => (held = null)}>Follow the log</Button>
-    </div>
-  {/if}
 </div>
 
 <style>
   .frame {
-    position: relative;
     padding-block: 6px;
   }
   .viewport {
@@ -114,10 +110,5 @@
   }
   .remark {
     color: var(--accent-text);
-  }
-  .resume {
-    position: absolute;
-    right: var(--space-5);
-    bottom: var(--space-3);
   }
 </style>

@@ -15,9 +15,9 @@ test("a line is a time and a text", () => {
   expect(read("12 has no time")).toMatchObject({ time: null, text: "12 has no time" });
 });
 
-test("escape codes go, other control characters show, and markup stays", () => {
+test("colour codes go, other codes and control characters show, and markup stays", () => {
   const output = "\x1b[31mred\x1b[0m \x1b]8;;http://x\x07link\x1b]8;;\x07\x1b[2J <b>\b\t\r";
-  expect(read(`${STAMP} ${output}`)?.text).toBe("red link <b>␈\t");
+  expect(read(`${STAMP} ${output}`)?.text).toBe("red ␛]8;;http://x␇link␛]8;;␇␛[2J <b>␈\t");
 });
 
 test("a flood keeps the newest lines, each with an id of its own", () => {

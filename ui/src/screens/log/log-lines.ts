@@ -1,4 +1,4 @@
-import { plainText } from "../../lib/terminal-text";
+import { shownText } from "./spans";
 
 export const MOST_LINES = 5000;
 const LONGEST_LINE = 4000;
@@ -8,7 +8,10 @@ export interface LogLine {
   id: number;
   /** Milliseconds since the epoch. Null for a line that has no time. */
   time: number | null;
+  /** As it is shown. */
   text: string;
+  /** The same with its colour codes, which are read only for the lines in view. */
+  written: string;
   /** Written by mcpdeck rather than by the server. */
   isRemark: boolean;
 }
@@ -25,6 +28,12 @@ function parse(line: string, id: number): LogLine {
   const time = Date.parse(stamp);
   const hasTime = !Number.isNaN(time);
   const rest = hasTime ? line.slice(stamp.length + 1) : line;
-  const text = plainText(rest.slice(0, LONGEST_LINE)) + (rest.length > LONGEST_LINE ? " …" : "");
-  return { id, time: hasTime ? time : null, text, isRemark: rest.startsWith("[mcpdeck]") };
+  const written = rest.length > LONGEST_LINE ? `${rest.slice(0, LONGEST_LINE)} …` : rest.replace(/\r$/, "");
+  return {
+    id,
+    time: hasTime ? time : null,
+    text: shownText(written),
+    written,
+    isRemark: rest.startsWith("[mcpdeck]"),
+  };
 }

@@ -97,6 +97,13 @@
         placeholder="The host's directory, or else your home"
         bind:value={draft.cwd}
       />
+      <TextField
+        label="Restart on changes"
+        placeholder="src/**, package.json"
+        hint="Globs of its source files, relative to the working directory above. Hosts stay connected."
+        mono
+        bind:value={draft.watch}
+      />
       <RowsField title="Environment" noun="Variable" bind:rows={draft.env} />
     {/if}
     {#if draft.transport !== "stdio"}

@@ -80,3 +80,8 @@ test.each([
 ])("a row is refused: %s", (reason, rows) => {
   expect(() => withEnv(rows)).toThrow(reason);
 });
+
+test("globs are split at the commas between them", () => {
+  const draft = { ...toDraft("api", LOCAL_HTTP), watch: " my src/*.{js,ts},!out , " };
+  expect(fromDraft(draft, LOCAL_HTTP, []).definition.watch).toEqual(["my src/*.{js,ts}", "!out"]);
+});

@@ -27,6 +27,7 @@ export interface Draft {
   era: EraSetting;
   idleStop: string;
   timeout: string;
+  watch: string;
 }
 
 export const BLANK_DEFINITION: ServerDefinition = {
@@ -67,6 +68,7 @@ export function toDraft(name: string, definition: ServerDefinition): Draft {
     era,
     idleStop: definition.idle_stop ?? "",
     timeout: timeout === "never" ? "" : timeout,
+    watch: definition.watch.join(", "),
   };
 }
 
@@ -112,6 +114,7 @@ export function fromDraft(
     era,
     idle_stop: draft.idleStop.trim() || null,
     timeout: draft.timeout.trim() || "never",
+    watch: draft.watch === base.watch.join(", ") ? base.watch : splitGlobs(draft.watch),
   };
   return { definition: withEmbedded(definition, draft, keep), secrets };
 }
@@ -127,6 +130,11 @@ function withEmbedded(definition: ServerDefinition, { embedded }: Draft, keep: K
     return placeholder(key);
   });
   return JSON.parse(renamed) as ServerDefinition;
+}
+
+/** A comma in braces belongs to its glob. */
+function splitGlobs(text: string): string[] {
+  return (text.match(/(?:\{[^}]*\}|[^,])+/g) ?? []).map((glob) => glob.trim()).filter(Boolean);
 }
 
 function commandLineOf({ command, args }: ServerDefinition): string {

@@ -2,13 +2,13 @@
 
 use std::io::BufReader;
 
-use mcpdeck_api::{ApiError, Connect, Connection, Method};
+use mcpdeck_api::{ApiError, Connect, Connection, GetStatus, Method};
 use mcpdeck_protocol::Json;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager, State};
 
+use super::streams::{StreamEvent, Streams};
 use crate::daemon::Daemon;
-use crate::streams::{StreamEvent, Streams};
 
 #[tauri::command]
 pub async fn request(app: AppHandle, method: String, params: Json) -> Result<Json, ApiError> {
@@ -34,6 +34,25 @@ pub fn cancel_stream(streams: State<'_, Streams>, id: u32) {
 #[tauri::command]
 pub async fn start_daemon(app: AppHandle) -> Result<(), ApiError> {
     blocking(move || app.state::<Daemon>().start()).await
+}
+
+/// The page names a server and never a path, so it can have nothing else opened.
+#[tauri::command]
+pub async fn open_log(app: AppHandle, name: String) -> Result<(), ApiError> {
+    blocking(move || {
+        let servers = app.state::<Daemon>().call(&GetStatus {})?.servers;
+        let server = servers.into_iter().find(|server| server.name == name);
+        let file = server.ok_or_else(|| ApiError::unknown_server(&name))?.log_file;
+        let cannot_open = |reason| ApiError::failed(format!("cannot open {}: {reason}", file.display()));
+        if !file.is_file() {
+            return Err(cannot_open("nothing has been written to it yet".to_owned()));
+        }
+        open::that_detached(&file).map_err(|error| {
+            cannot_open(error.to_string())
+                .with_hint("choose a program for .log files in your system's settings")
+        })
+    })
+    .await
 }
 
 fn forward(app: &AppHandle, method: &str, params: Json) -> Result<(Json, BufReader<Connection>), ApiError> {

@@ -1,0 +1,99 @@
+//! Starts the window's process, and talks to it through its stdin.
+//!
+//! Each line there brings the window to the front and names a route, if any. A window that is not closing
+//! answers with [`SHOWN`]. The end of input ends the window.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{ChildStdin, ChildStdout, Command, Stdio};
+use std::{env, thread};
+
+use mcpdeck_config::Paths;
+use parking_lot::Mutex;
+use tauri::{AppHandle, Manager, Url};
+
+use crate::arguments::{HOME, ROUTE, START_DAEMON, WINDOW};
+use crate::daemon::Daemon;
+use crate::tray;
+
+pub const SHOWN: &str = "shown";
+
+pub struct Opener {
+    /// As of the start: after an upgrade the system names the deleted file.
+    executable: PathBuf,
+    window: Mutex<Option<Window>>,
+}
+
+struct Window {
+    pid: u32,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+}
+
+impl Window {
+    fn comes_forward(&mut self, route: &str) -> bool {
+        writeln!(self.input, "{route}").is_ok()
+            && (&mut self.output).lines().map_while(Result::ok).any(|line| line == SHOWN)
+    }
+}
+
+/// Brings the window to the front, or makes a new one.
+pub fn open(app: &AppHandle, route: Option<String>) {
+    let app = app.clone();
+    thread::spawn(move || {
+        if let Err(error) = app.state::<Opener>().show(&app, &route.unwrap_or_default()) {
+            eprintln!("error: cannot open the window: {error}");
+        }
+    });
+}
+
+/// As `ui/src/app/routes.ts` spells it.
+pub fn log_route(server: &str) -> String {
+    let mut url = Url::parse("route:server").expect("it is a URL");
+    url.query_pairs_mut().append_pair("name", server).append_pair("tab", "log");
+    format!("server?{}", url.query().unwrap_or_default())
+}
+
+impl Opener {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self { executable: env::current_exe()?, window: Mutex::default() })
+    }
+
+    pub fn open_first(&self, app: &AppHandle) -> io::Result<()> {
+        let mut window = self.window.lock();
+        *window = Some(self.spawn(app, &[START_DAEMON])?);
+        Ok(())
+    }
+
+    fn show(&self, app: &AppHandle, route: &str) -> io::Result<()> {
+        let mut window = self.window.lock();
+        if window.as_mut().is_some_and(|window| window.comes_forward(route)) {
+            return Ok(());
+        }
+        // The window learns why the daemon cannot start by trying it.
+        let retry = app.state::<Daemon>().failed_to_start().then_some(START_DAEMON);
+        *window = Some(self.spawn(app, &[[ROUTE, route].as_slice(), retry.as_slice()].concat())?);
+        Ok(())
+    }
+
+    fn spawn(&self, app: &AppHandle, arguments: &[&str]) -> io::Result<Window> {
+        let mut command = Command::new(&self.executable);
+        command.arg(WINDOW).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
+        if let Some(home) = app.state::<Paths>().home() {
+            command.arg(HOME).arg(home);
+        }
+        let mut child = command.spawn()?;
+        let (pid, input) = (child.id(), child.stdin.take().expect("it is piped"));
+        let output = BufReader::new(child.stdout.take().expect("it is piped"));
+        let app = app.clone();
+        thread::spawn(move || {
+            let _ = child.wait();
+            app.state::<Self>().window.lock().take_if(|window| window.pid == pid);
+            // Without a tray nothing could bring the window back.
+            if !tray::exists(&app) {
+                app.exit(0);
+            }
+        });
+        Ok(Window { pid, input, output })
+    }
+}

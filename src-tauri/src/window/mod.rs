@@ -1,0 +1,90 @@
+//! The window's process. It ends with its window, or with the tray's process.
+
+mod commands;
+mod place;
+mod streams;
+
+use std::io::{self, Write};
+use std::thread;
+
+use mcpdeck_config::Paths;
+use tauri::webview::PageLoadEvent;
+use tauri::{AppHandle, Builder, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Wry};
+
+use self::streams::Streams;
+use crate::arguments::Arguments;
+use crate::{daemon, opener};
+
+const LABEL: &str = "main";
+
+pub fn serve(builder: Builder<Wry>, arguments: Arguments) -> Builder<Wry> {
+    builder
+        .manage(Streams::default())
+        .invoke_handler(tauri::generate_handler![
+            commands::request,
+            commands::open_stream,
+            commands::cancel_stream,
+            commands::start_daemon,
+            commands::open_log
+        ])
+        .setup(move |app| {
+            if arguments.starts_daemon {
+                daemon::start_in_background(app.handle());
+            }
+            let window = create(app.handle(), &arguments.route)?;
+            thread::spawn(move || obey_opener(&window));
+            Ok(())
+        })
+}
+
+fn create(app: &AppHandle, route: &str) -> tauri::Result<WebviewWindow> {
+    let dev_url = app.config().build.dev_url.clone().filter(|_| tauri::is_dev());
+    let page = if route.is_empty() {
+        WebviewUrl::default()
+    } else {
+        WebviewUrl::App(format!("index.html#{route}").into())
+    };
+    let builder = WebviewWindowBuilder::new(app, LABEL, page)
+        .title("mcpdeck")
+        .inner_size(1180.0, 760.0)
+        .min_inner_size(760.0, 500.0)
+        .data_directory(app.state::<Paths>().data_dir().join("webview"))
+        .on_navigation(move |url| match &dev_url {
+            Some(dev_url) => url.origin() == dev_url.origin(),
+            None => is_embedded(url),
+        })
+        .on_page_load(|window, load| {
+            if load.event() == PageLoadEvent::Started {
+                window.state::<Streams>().cancel_all();
+            }
+        });
+    place::build(app, builder)
+}
+
+/// The other end is in `opener.rs`.
+fn obey_opener(window: &WebviewWindow) {
+    for route in io::stdin().lines().map_while(Result::ok) {
+        if come_forward(window, &route).is_err() {
+            break;
+        }
+    }
+    if window.close().is_err() {
+        window.app_handle().exit(0);
+    }
+}
+
+fn come_forward(window: &WebviewWindow, route: &str) -> tauri::Result<()> {
+    if !route.is_empty() {
+        window.eval(format!("location.hash = {}", serde_json::to_string(route)?))?;
+    }
+    window.unminimize()?;
+    window.set_focus()?;
+    // Unlike the orders above, a question fails once the window is gone.
+    window.is_visible()?;
+    Ok(writeln!(io::stdout(), "{}", opener::SHOWN)?)
+}
+
+fn is_embedded(url: &Url) -> bool {
+    let own = if cfg!(windows) { ("http", Some("tauri.localhost")) } else { ("tauri", Some("localhost")) };
+    (url.scheme(), url.host_str()) == own
+}
