@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { startIssuer } from "../support/issuer.mjs";
-import { MOCK, script } from "../support/programs.mjs";
 import { startRemote } from "../support/remote.mjs";
 import { eventually } from "../support/wait.mjs";
 import { Desktop } from "./support/desktop.mjs";
@@ -28,7 +27,7 @@ test("a crash loop, a needed login and a deprecation are each told once, also af
   deck.onClose(() => issuer.close());
   const far = { url: (await startRemote(deck, { admit: issuer.guard() })).url };
   const mended = join(deck.root, "mended");
-  const { command, args } = script(MOCK, JSON.stringify({ era: "modern" }));
+  const { command, args } = deck.mock({ era: "modern" });
   const shaky = {
     command: "sh",
     args: ["-c", `test -e ${mended} && exec "$@"`, "sh", command, ...args],
