@@ -1,3 +1,5 @@
+/* global ClipboardEvent, DataTransfer, document */
+
 // Pasting a server, and testing it before it is saved.
 
 import assert from "node:assert/strict";

@@ -1,4 +1,4 @@
-/* global document, Event */
+/* global document */
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";

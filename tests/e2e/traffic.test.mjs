@@ -83,7 +83,8 @@ test("filters and search pick calls, and follow shows each new one once", async 
   await host.request("ping");
   await deck.call("two", "length", { text: "100%" });
 
-  const tools = async (...flags) => (await list(deck, ...flags)).map((call) => call.tool ?? call.method).join(" ");
+  const tools = async (...flags) =>
+    (await list(deck, ...flags)).map((call) => call.tool ?? call.method).join(" ");
   assert.equal(await tools(), "initialize echo fail error wait length");
   assert.equal(await tools("-n", "2"), "wait length");
   assert.equal(await tools("two"), "length");

@@ -6,6 +6,8 @@ export interface Methods {
   "status": { params: GetStatus; result: Status };
   "changes": { params: WatchChanges; result: null };
   "server.definition": { params: GetDefinition; result: ServerDefinition };
+  "server.read_snippet": { params: ReadSnippet; result: Snippet };
+  "server.test": { params: TestServer; result: TestResult };
   "server.add": { params: AddServer; result: ServerStatus };
   "server.update": { params: UpdateServer; result: ServerStatus };
   "server.remove": { params: RemoveServer; result: null };
@@ -561,6 +563,16 @@ private_key: string | null, algorithm: string | null,
  */
 idp_issuer: string | null, idp_client_id: string | null, idp_client_secret: string | null, idp_id_token: string | null, };
 
+export type PastedServer = { name: string, 
+/**
+ * Has `${secret:KEY}` in place of each credential.
+ */
+definition: ServerDefinition, 
+/**
+ * Their keys only tell them apart; none is in the keychain.
+ */
+secrets: Array<UnsavedSecret>, };
+
 export type Payload = { 
 /**
  * Valid JSON, indented by two spaces, with its numbers and its order of keys as they were.
@@ -595,6 +607,11 @@ export type RawResult = Record<string, unknown>;
  * The last `lines` lines, then with `follow` the new ones.
  */
 export type ReadLogs = { name: string, lines: number, follow: boolean, };
+
+/**
+ * Reads servers from pasted text: any host's JSON or TOML, a command line or a URL. It saves nothing.
+ */
+export type ReadSnippet = { text: string, };
 
 export type RemoveSecret = { key: string, };
 
@@ -752,6 +769,12 @@ export type Snapshot = { at: number,
  */
 version: string | null, instructions: string | null, tools: Array<Record<string, unknown>>, prompts: Array<Record<string, unknown>>, };
 
+export type Snippet = { 
+/**
+ * Never empty.
+ */
+servers: Array<PastedServer>, };
+
 /**
  * Keeps the main instance up. Answers once it runs, or with the reason why it does not.
  */
@@ -788,6 +811,16 @@ export type Support = {
  * By name, and then the one that was used last first.
  */
 hosts: Array<HostVersion>, servers: Array<ServerSupport>, };
+
+/**
+ * What came of starting a definition once.
+ */
+export type TestResult = { "outcome": "works", era: Era, tools: Array<string>, } | { "outcome": "needs-login" } | { "outcome": "fails", failure: Failure, };
+
+/**
+ * Starts a definition once and lists its tools. `secrets` stand in for the keychain's, and are not stored.
+ */
+export type TestServer = { definition: ServerDefinition, secrets: Array<UnsavedSecret>, };
 
 /**
  * What a model is given of a server on every turn.
@@ -897,6 +930,12 @@ next: number | null,
 newest: number, };
 
 export type Transport = "stdio" | "local-http" | "remote";
+
+export type UnsavedSecret = { key: string, 
+/**
+ * Empty where the text had only a stand-in, such as `<YOUR_TOKEN>`.
+ */
+value: string, };
 
 export type UpdateServer = { name: string, definition: ServerDefinition, };
 
