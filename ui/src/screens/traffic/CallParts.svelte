@@ -2,10 +2,10 @@
 <script lang="ts">
   import type { CallEventKind, CallPayloads, Payload } from "../../api/types";
   import Disclosure from "../../components/Disclosure.svelte";
+  import JsonTree from "../../components/JsonTree.svelte";
   import { latency, plural } from "../../lib/format";
   import { revealed } from "../../lib/terminal-text";
   import Part from "./Part.svelte";
-  import PayloadTree from "./PayloadTree.svelte";
 
   let { payloads, revision }: { payloads: CallPayloads; revision: string } = $props();
 
@@ -32,7 +32,7 @@
             <span class="label">{label}</span>
             <span class="preview muted mono truncate">{onOneLine(payload)}</span>
           {/snippet}
-          <PayloadTree {payload} />
+          <JsonTree json={payload.text} />
         </Disclosure>
       {/each}
     </div>

@@ -5,8 +5,8 @@
   import type { Payload } from "../../api/types";
   import Badge from "../../components/Badge.svelte";
   import CopyButton from "../../components/CopyButton.svelte";
+  import JsonTree from "../../components/JsonTree.svelte";
   import { bytes } from "../../lib/format";
-  import PayloadTree from "./PayloadTree.svelte";
 
   interface Props {
     title: string;
@@ -26,7 +26,7 @@
     {#if payload?.is_cut}<Badge tone="warning">Cut</Badge>{/if}
     {#if payload}<div class="copy"><CopyButton text={payload.text} /></div>{/if}
   </div>
-  {#if payload}<PayloadTree {payload} />{/if}
+  {#if payload}<JsonTree json={payload.text} />{/if}
   {@render children?.()}
 </section>
 

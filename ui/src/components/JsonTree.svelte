@@ -1,13 +1,13 @@
+<!-- @component JSON text as a tree, with its numbers and its order of keys as they are. -->
 <script lang="ts">
-  import type { Payload } from "../../api/types";
-  import { revealed } from "../../lib/terminal-text";
-  import { parseTree } from "./json-tree";
+  import { parseTree } from "../lib/json-tree";
+  import { revealed } from "../lib/terminal-text";
   import JsonBranch from "./JsonBranch.svelte";
 
-  let { payload }: { payload: Payload } = $props();
+  let { json }: { json: string } = $props();
 
   // Derived, so that the same text read again leaves the tree as it is.
-  const text = $derived(payload.text);
+  const text = $derived(json);
   const root = $derived(parseTree(text));
 </script>
 

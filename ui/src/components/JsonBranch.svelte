@@ -2,14 +2,15 @@
 <script lang="ts">
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
 
-  import { count, plural } from "../../lib/format";
-  import { revealed } from "../../lib/terminal-text";
-  import type { JsonNode } from "./json-tree";
+  import { count, plural } from "../lib/format";
+  import { revealed } from "../lib/terminal-text";
+  import type { JsonNode } from "../lib/json-tree";
   import JsonBranch from "./JsonBranch.svelte";
 
   let { nodes, depth = 0 }: { nodes: JsonNode[]; depth?: number } = $props();
 
   const AT_A_TIME = 200;
+  const LONGEST_STRING = 10_000;
   const OPEN_LEVELS = 2;
   const MOST_OPEN_SIBLINGS = 12;
 
@@ -35,7 +36,14 @@
       {:else}
         <p>
           <span class="key">{key}:</span>
-          <span class={node.kind}>{node.kind === "string" ? `"${revealed(node.text)}"` : node.text}</span>
+          {#if node.text.length > LONGEST_STRING && !toggled[index]}
+            <span class={node.kind}>"{revealed(node.text.slice(0, LONGEST_STRING))}</span>
+            <button class="text-link" onclick={() => (toggled[index] = true)}>
+              Show all {plural(node.text.length, "character")}
+            </button>
+          {:else}
+            <span class={node.kind}>{node.kind === "string" ? `"${revealed(node.text)}"` : node.text}</span>
+          {/if}
         </p>
       {/if}
     </li>
