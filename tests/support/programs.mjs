@@ -8,11 +8,12 @@ const TARGET = resolve(TESTS, "..", process.env.CARGO_TARGET_DIR ?? "target");
 
 export const built = (name) => join(TARGET, "debug", name);
 export const installed = (...path) => join(TESTS, "node_modules", ...path);
+export const inPython = (environment, name) => join(TARGET, environment, "bin", name);
 
 export const MCPDECK = built("mcpdeck");
 export const EVERYTHING = installed("@modelcontextprotocol/server-everything/dist/index.js");
 export const FILESYSTEM = installed("@modelcontextprotocol/server-filesystem/dist/index.js");
-export const TIME = join(TARGET, "test-python/bin/mcp-server-time");
+export const TIME = inPython("test-python", "mcp-server-time");
 export const MOCK = join(TESTS, "fixtures/mock/main.mjs");
 
 /** The definition of a server that is a Node script. */
