@@ -120,6 +120,7 @@ test("live traffic raises warnings, the host gets its answers untouched, and the
   await host.call("show_board", {}, withProgress);
   assert.match((await warned(deck, "two-answers")).evidence[0], /^`get_item`: .*\/title/);
   assert.deepEqual((await warned(deck, "progress")).evidence, ["`show_board`: Progress went from 2 to 1."]);
+  assert.match((await deck.run(["warnings"])).stdout, /Then `mcpdeck restart items` clears this warning/);
 
   await deck.json("daemon", "stop");
   assert.deepEqual(deck.filesWith("private-argument"), []);
@@ -183,7 +184,7 @@ test("a mended server no longer fails for what it once wrote to stdout", async (
   writeFileSync(banner, "Ready\n");
   deck.configure({ items: { command: "sh", args: ["-c", 'cat "$0"; exec "$@"', banner, command, ...args] } });
   await deck.json("start", "items");
-  await warned(deck, "stdio-clean");
+  assert.match((await warned(deck, "stdio-clean")).replacement, /`mcpdeck restart items` clears/);
   writeFileSync(banner, "");
   await deck.json("restart", "items");
   assert.equal((await audit(deck, ["items"])).check["stdio-clean"].status, "pass");

@@ -17,14 +17,14 @@ const REFRESH_MS: i64 = 60_000;
 
 /// A kind of warning.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Concern {
+pub struct Concern<'a> {
     pub id: &'static str,
     pub what: &'static str,
-    pub replacement: &'static str,
+    pub replacement: &'a str,
     pub clock: Option<&'static str>,
 }
 
-impl From<Deprecation> for Concern {
+impl From<Deprecation> for Concern<'_> {
     fn from(Deprecation { id, what, replacement, clock }: Deprecation) -> Self {
         Self { id, what, replacement, clock: Some(clock) }
     }

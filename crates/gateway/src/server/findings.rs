@@ -88,8 +88,11 @@ impl Server {
     pub(super) fn forget_findings(&self) {
         self.state.lock().findings_epoch += 1;
         self.memory.keep_findings(&Seen::new());
-        live::alarm_ids()
-            .chain([concerns::STDIO_CLEAN.id])
-            .for_each(|id| self.services.warnings.withdraw(&self.name, Some(id)));
+        warning_ids().for_each(|id| self.services.warnings.withdraw(&self.name, Some(id)));
     }
+}
+
+/// The warnings that go with the findings. Sound traffic does not withdraw them, since a fault may be rare.
+pub(super) fn warning_ids() -> impl Iterator<Item = &'static str> {
+    live::alarm_ids().chain([concerns::STDIO_CLEAN.id])
 }

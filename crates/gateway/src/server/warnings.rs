@@ -6,16 +6,19 @@ use mcpdeck_protocol::{Body, Caller, deprecation, input};
 use mcpdeck_secrets::names_a_credential;
 use mcpdeck_telemetry::Concern;
 
-use super::Server;
+use super::{Server, findings};
 use crate::concerns;
 
 const MAX_EVIDENCE_BYTES: usize = 300;
 
 impl Server {
     pub(crate) fn warn(&self, concern: Concern, evidence: &str) {
+        let with_way_out = findings::warning_ids().any(|id| id == concern.id).then(|| {
+            format!("{} Then `mcpdeck restart {}` clears this warning.", concern.replacement, self.name)
+        });
         self.services.warnings.raise(
             &self.name,
-            concern,
+            Concern { replacement: with_way_out.as_deref().unwrap_or(concern.replacement), ..concern },
             &self.services.excerpt(evidence, MAX_EVIDENCE_BYTES),
         );
     }
