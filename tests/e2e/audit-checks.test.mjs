@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 
 import { FLAWS } from "../fixtures/audit/flaws.mjs";
+import { KEY } from "../fixtures/audit/rpc.mjs";
 import { audit, evidenceOf, having, planFor, target } from "../support/audit.mjs";
 import { Deck } from "../support/deck.mjs";
 
@@ -63,19 +64,26 @@ describe("a server that breaks a check", { concurrency: 2 }, () => {
 });
 
 describe("what real servers do is no fault", { concurrency: 2 }, () => {
-  for (const [habit, statuses] of Object.entries({
+  for (const [habit, { call, ...statuses }] of Object.entries({
     "exits-with-stdin": { listen: "pass" },
     "cut-emoji": { "stdio-clean": "pass", instructions: "pass" },
     "free-text": { completions: "not-observed" },
     nouns: { annotations: "pass" },
+    "error-log": { call: true, "error-placement": "pass" },
     siblings: { "near-miss": "pass", "first-sentence": "pass" },
   })) {
     test(habit, async (t) => {
-      const { check } = await auditOf(t, { flaws: [`habit/${habit}`] });
+      const { check } = await auditOf(t, { call, flaws: [`habit/${habit}`] });
       for (const [id, status] of Object.entries(statuses))
         assert.equal(check[id].status, status, evidenceOf(check[id]));
     });
   }
+});
+
+test("an icon does not crowd the rest out of a quoted answer", async (t) => {
+  const { check } = await auditOf(t, { flaws: ["habit/icon", "stderr-logging"] });
+  const { icons } = JSON.parse(check["stderr-logging"].evidence[0].answer)._meta[`${KEY}serverInfo`];
+  assert.deepEqual(icons, [{ src: "data:image/png;base64,…" }]);
 });
 
 test("only checks that need an author, traffic or another transport have no flaw here", async (t) => {

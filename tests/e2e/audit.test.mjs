@@ -157,16 +157,22 @@ test("wrong input is refused with its cause", async (t) => {
     ['[waivers]\nlisten = " "', /`waivers.listen` needs a reason/],
     ['[answers.listen]\nholds = true\nbecause = "x"', /`listen` asks no question/],
     ['\n[[cases]]\ntool = "a"', /line 2: unknown field `cases`/],
+    ['idle\u00a0= "1s"', /line 1: .*this line has U\+00A0/],
+    ["idle = “1s”", /this line has U\+201C/],
     ['idle = "soon"', /a time such as "30s"/],
     ['[tokens]\nmain = "eyJ.secret-value"', /^(?!.*secret-value).*name of an environment variable/s],
   ];
   for (const [text, cause] of files) {
     assert.match(await deck.fails(2, "audit", "--file", write(deck, "a.toml", text), ...target(deck)), cause);
   }
-  assert.match(
-    await deck.fails(2, "audit", "--baseline", "a.toml", ...target(deck)),
-    /is no snapshot.*--save-snapshot/s,
-  );
+  for (const [text, cause] of [
+    ['idle = "1s"', /is no snapshot: it is not JSON.*--save-snapshot/s],
+    ["\n", /it is empty/],
+    ['{"snapshot":null}', /an audit that could not read the server's lists/],
+  ]) {
+    const file = write(deck, "a.json", text);
+    assert.match(await deck.fails(2, "audit", "--baseline", file, ...target(deck)), cause);
+  }
   assert.match(await deck.fails(2, "audit", "--", "no-such-program"), /not on PATH/);
   assert.match(await deck.fails(2, "audit", "--url", "ftp://127.0.0.1/"), /http:\/\//);
   assert.match(await deck.fails(2, "audit", "nobody"), /no server named "nobody"/);

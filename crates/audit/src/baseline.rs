@@ -1,6 +1,7 @@
 //! How definitions differ from a saved snapshot.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::path::Path;
 
 use mcpdeck_api::{ApiError, ChangeKind, DefinitionChange, Snapshot};
@@ -18,12 +19,17 @@ pub fn read_baseline(path: &Path) -> Result<Snapshot, ApiError> {
     let hint = "`mcpdeck audit --save-snapshot FILE` writes one";
     let text = read_text(path, MAX_FILE_BYTES)
         .map_err(|error| ApiError { hint: error.hint.or(Some(hint.to_owned())), ..error })?;
-    let whole = Json::parse(text);
-    let snapshot =
-        whole.and_then(|whole| serde_json::from_slice(whole.at(&["snapshot"]).unwrap_or(whole).as_bytes()));
-    snapshot.map_err(|error| {
-        ApiError::invalid(format!("{} is no snapshot: {error}", path.display())).with_hint(hint)
-    })
+    let wrong = |cause: &dyn Display| {
+        ApiError::invalid(format!("{} is no snapshot: {cause}", path.display())).with_hint(hint)
+    };
+    if text.trim().is_empty() {
+        return Err(wrong(&"it is empty"));
+    }
+    let whole = Json::parse(text).map_err(|error| wrong(&format_args!("it is not JSON ({error})")))?;
+    let snapshot: Option<Snapshot> =
+        serde_json::from_slice(whole.at(&["snapshot"]).unwrap_or(whole).as_bytes())
+            .map_err(|error| wrong(&error))?;
+    snapshot.ok_or_else(|| wrong(&"it is the report of an audit that could not read the server's lists"))
 }
 
 pub(crate) fn changes(before: &Snapshot, after: &Snapshot) -> Vec<DefinitionChange> {

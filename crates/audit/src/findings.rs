@@ -1,10 +1,12 @@
 //! What one check found, for and against.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
 
 use mcpdeck_api::{Evidence, Level};
 use mcpdeck_protocol::names::meta;
 use mcpdeck_secrets::Redactor;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -184,7 +186,7 @@ impl Findings {
                 answer: None,
             };
         };
-        let quote = |text: String| excerpt(redactor, &text, MAX_QUOTE_BYTES);
+        let quote = |text: String| excerpt(redactor, &without_binary(&text), MAX_QUOTE_BYTES);
         Evidence {
             message: excerpt(redactor, &message, MAX_MESSAGE_BYTES),
             broken,
@@ -208,6 +210,13 @@ pub(crate) fn excerpt(redactor: &Redactor, text: &str, max_bytes: usize) -> Stri
         shown.push('…');
     }
     shown
+}
+
+/// An icon or an image would fill the whole quote. Each goes whole, so that no secret is cut in two.
+fn without_binary(json: &str) -> Cow<'_, str> {
+    static ENCODED: LazyLock<Regex> =
+        LazyLock::new(|| crate::pattern(r#"(;base64,|"(?:data|blob)":")[A-Za-z0-9+/=]{100,}""#));
+    ENCODED.replace_all(json, "${1}…\"")
 }
 
 /// Without the fields that every request has, unless they are what the probe changed.

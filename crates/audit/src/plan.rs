@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use mcpdeck_api::ApiError;
+use mcpdeck_config::lookalike_in;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
@@ -127,7 +128,11 @@ impl Plan {
         let mut plan: Self = toml::from_str(&text).map_err(|error| {
             // The error's own text quotes the line, which may hold a token that was put there by mistake.
             let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
-            wrong(format!("line {line}: {}", error.message().replace("`${dir}`, ", "")))
+            let is_syntax = text.parse::<toml::Table>().is_err();
+            let lookalike = text.lines().nth(line - 1).filter(|_| is_syntax).and_then(lookalike_in);
+            let cause = error.message().replace("`${dir}`, ", "");
+            let aside = lookalike.map(|lookalike| format!("; {lookalike}")).unwrap_or_default();
+            wrong(format!("line {line}: {cause}{aside}"))
         })?;
         plan.dir = std::path::absolute(path)
             .ok()

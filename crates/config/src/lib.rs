@@ -18,7 +18,7 @@ pub use host::{DisabledList, EntryShape, HostDescription, HostFormat, HostLimits
 pub use layout::without_server;
 pub use model::{Config, HttpAuth, HttpSettings, Limits, Period};
 pub use oauth::{OAuthGrant, OAuthSettings};
-pub use parse::{ConfigError, check_name};
+pub use parse::{ConfigError, check_name, lookalike_in};
 pub use paths::{HOME_VARIABLE, Paths, create_private_dir, link_target, user_home, write_private};
 pub use server::{EraSetting, Isolation, ServerDefinition, Transport};
 pub use watch::{FileWatcher, WatchList};

@@ -132,7 +132,7 @@ fn describe(error: &toml::de::Error) -> String {
 }
 
 /// Text that is pasted from a web page brings spaces and quotes that only look like those of TOML.
-fn lookalike_in(line: &str) -> Option<String> {
+pub fn lookalike_in(line: &str) -> Option<String> {
     let is_lookalike = |character: &char| {
         "“”‘’".contains(*character) || (character.is_whitespace() && !character.is_ascii())
     };

@@ -54,7 +54,7 @@ fn watch(exchange: &Exchange, offer: &Offer, found: &mut Findings) {
             exchange,
             "Wrong arguments came back as JSON-RPC error -32602, not as `isError`.",
         );
-    } else if exchange.succeeded() && is_worded_as_error(&text) {
+    } else if exchange.succeeded() && is_worded_as_error(&text) && !asks_for_errors(exchange) {
         found.breaks(
             Practice,
             exchange,
@@ -68,4 +68,11 @@ fn watch(exchange: &Exchange, offer: &Offer, found: &mut Findings) {
     } else {
         found.holds(exchange, "A failure came back as `isError`, with an explanation.");
     }
+}
+
+/// A search of a log for the level `error`, or an echo of such a line, rightly answers with one.
+fn asks_for_errors(exchange: &Exchange) -> bool {
+    members(&exchange.params()["arguments"]).iter().filter_map(|(_, value)| value.as_str()).any(|value| {
+        ["error", "errors"].iter().any(|word| value.eq_ignore_ascii_case(word)) || is_worded_as_error(value)
+    })
 }

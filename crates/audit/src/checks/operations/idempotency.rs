@@ -28,7 +28,7 @@ fn judge(audit: &Audit, found: &mut Findings) {
         found.breaks(
             Practice,
             *tool,
-            format!("{sign}, and it has neither `idempotentHint` nor an idempotency key."),
+            format!("{sign}, and it has neither `idempotentHint: true` nor an idempotency key."),
         );
     }
     for (first, repeat) in
