@@ -5,8 +5,15 @@ fn main() {
     if !tauri_build::is_dev() {
         println!("cargo::rerun-if-changed=../ui/dist");
     }
-    let manifest =
-        AppManifest::new().commands(&["request", "open_stream", "cancel_stream", "start_daemon", "open_log"]);
+    let manifest = AppManifest::new().commands(&[
+        "request",
+        "open_stream",
+        "cancel_stream",
+        "start_daemon",
+        "open_log",
+        "starts_at_login",
+        "set_start_at_login",
+    ]);
     if let Err(error) = tauri_build::try_build(Attributes::new().app_manifest(manifest)) {
         panic!("{error:#}");
     }

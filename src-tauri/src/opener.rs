@@ -5,7 +5,8 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::process::{ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
 use std::{env, thread};
 
 use mcpdeck_config::Paths;
@@ -17,6 +18,8 @@ use crate::daemon::Daemon;
 use crate::tray;
 
 pub const SHOWN: &str = "shown";
+/// The window has changed something that the tray's menu shows.
+pub const MENU_CHANGED: &str = "menu changed";
 
 pub struct Opener {
     /// As of the start: after an upgrade the system names the deleted file.
@@ -27,13 +30,12 @@ pub struct Opener {
 struct Window {
     pid: u32,
     input: ChildStdin,
-    output: BufReader<ChildStdout>,
+    shown: Receiver<()>,
 }
 
 impl Window {
     fn comes_forward(&mut self, route: &str) -> bool {
-        writeln!(self.input, "{route}").is_ok()
-            && (&mut self.output).lines().map_while(Result::ok).any(|line| line == SHOWN)
+        writeln!(self.input, "{route}").is_ok() && self.shown.recv().is_ok()
     }
 }
 
@@ -85,7 +87,7 @@ impl Opener {
         let mut child = command.spawn()?;
         let (pid, input) = (child.id(), child.stdin.take().expect("it is piped"));
         let output = BufReader::new(child.stdout.take().expect("it is piped"));
-        let app = app.clone();
+        let (shown, app) = (listen(app.clone(), output), app.clone());
         thread::spawn(move || {
             let _ = child.wait();
             app.state::<Self>().window.lock().take_if(|window| window.pid == pid);
@@ -94,6 +96,21 @@ impl Opener {
                 app.exit(0);
             }
         });
-        Ok(Window { pid, input, output })
+        Ok(Window { pid, input, shown })
     }
+}
+
+/// Gives an item for each [`SHOWN`].
+fn listen(app: AppHandle, output: impl BufRead + Send + 'static) -> Receiver<()> {
+    let (tell, shown) = mpsc::sync_channel(1);
+    thread::spawn(move || {
+        for line in output.lines().map_while(Result::ok) {
+            match line.as_str() {
+                SHOWN => _ = tell.try_send(()),
+                MENU_CHANGED => tray::redraw(&app),
+                _ => {}
+            }
+        }
+    });
+    shown
 }

@@ -58,7 +58,7 @@ test("a secret reaches its server alone, and its value is in no file", async (t)
     assert.ok(!readFileSync(`/proc/${parentOf(pid)}/${part}`).includes(CANARY));
   assert.match((await deck.warnings("user"))["secret-in-args"].message, /`ps` shows it/);
   assert.deepEqual((await deck.json("secret", "list")).secrets, [
-    { key: "my-token", stored: true, used_by: ["user"] },
+    { key: "my-token", stored: true, used_by: ["user"], used_by_export: false },
   ]);
 
   await spill(deck, "user");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use mcpdeck_config::ServerDefinition;
+use mcpdeck_config::{ExportSettings, ServerDefinition};
 use mcpdeck_protocol::Json;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -147,6 +147,12 @@ methods! {
     } -> AuditReport;
     "audit.last" GetLastAudit { pub name: String } -> LastAudit;
     "audit.list" ListAudits {} -> AuditList;
+
+    "export.status" GetExport {} -> ExportStatus;
+    /// A value that is still as `export.status` redacted it stays as it is in the file.
+    "export.update" UpdateExport { pub settings: ExportSettings } -> ExportStatus;
+    /// With no `settings`, the saved ones. `secrets` stand in for the keychain's, and are not stored.
+    "export.test" TestExport { pub settings: Option<ExportSettings>, pub secrets: Vec<UnsavedSecret> } -> ExportTest;
 
     /// Stores the value and restarts the servers that use it. No method gives a value back.
     "secret.set" SetSecret { pub key: String, pub value: String } -> ();

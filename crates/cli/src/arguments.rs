@@ -114,6 +114,9 @@ pub enum Command {
     Hosts(Hosts),
     /// Check runtimes, keychain, port, daemon, hosts and servers, and say how to mend them
     Doctor,
+    /// Check the export of traces and metrics over OTLP, which [export] in servers.toml turns on
+    #[command(subcommand)]
+    Export(crate::commands::Export),
     /// Keep values in the OS keychain, for use as ${secret:KEY}
     #[command(subcommand)]
     Secret(Secret),

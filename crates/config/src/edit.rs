@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, mem};
 
 use atomic_write_file::AtomicWriteFile;
+use serde::Serialize;
 use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
+use crate::export::ExportSettings;
 use crate::layout;
 use crate::model::Config;
 use crate::parse::{ConfigError, FORMAT_VERSION, check_name};
@@ -73,13 +75,8 @@ impl ConfigFile {
             let mut document = document_of(text)?;
             let mut table = Table::new();
             apply(&mut table, &ServerDefinition::default(), definition);
-            // It goes to the very end, behind any closing comments, which belong to what is above them.
             if !document.get("servers").is_some_and(Item::is_inline_table) {
-                table.set_position(Some(isize::MAX));
-                table
-                    .decor_mut()
-                    .set_prefix(format!("{}\n", ended(document.trailing().as_str().unwrap_or_default())));
-                document.set_trailing("");
+                place_last(&mut table, &mut document);
             }
             servers_of(&mut document).insert(name, Item::Table(table));
             Ok(document.to_string())
@@ -111,6 +108,23 @@ impl ConfigFile {
         })
     }
 
+    /// Touches only the keys whose values differ.
+    pub fn set_export(&self, settings: &ExportSettings) -> Result<(), EditError> {
+        settings.check().map_err(|flaw| EditError::Invalid(flaw.reason))?;
+        self.edit(|config, text| {
+            let mut document = document_of(text)?;
+            let old = config.export.replace(settings.clone()).unwrap_or_default();
+            if !document.contains_key("export") {
+                let mut table = Table::new();
+                place_last(&mut table, &mut document);
+                document.insert("export", Item::Table(table));
+            }
+            let table = document["export"].as_table_like_mut().expect("the file was parsed as a config");
+            apply(table, &old, settings);
+            Ok(document.to_string())
+        })
+    }
+
     /// `change` makes the same change to the config and to its text. Text that then means something else is not saved.
     fn edit(
         &self,
@@ -119,7 +133,8 @@ impl ConfigFile {
         let old = self.read()?;
         let mut intended = Config::parse(&old, &self.path)?;
         let new = layout::in_style_of(&old, &change(&mut intended, &old)?);
-        if Config::parse(&new, &self.path)?.servers != intended.servers {
+        let saved = Config::parse(&new, &self.path)?;
+        if saved.servers != intended.servers || saved.export != intended.export {
             return Err(EditError::Invalid(format!(
                 "this change cannot be made safely; edit {} by hand",
                 self.path.display()
@@ -157,6 +172,13 @@ fn document_of(text: &str) -> Result<DocumentMut, EditError> {
     }
 }
 
+/// At the very end, behind any closing comments, which belong to what is above them.
+fn place_last(table: &mut Table, document: &mut DocumentMut) {
+    table.set_position(Some(isize::MAX));
+    table.decor_mut().set_prefix(format!("{}\n", ended(document.trailing().as_str().unwrap_or_default())));
+    document.set_trailing("");
+}
+
 /// With a line end after its last line.
 fn ended(text: &str) -> String {
     if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}\n") }
@@ -175,8 +197,8 @@ fn servers_of(document: &mut DocumentMut) -> &mut dyn TableLike {
         .expect("the file was parsed as a config")
 }
 
-fn apply(table: &mut dyn TableLike, old: &ServerDefinition, new: &ServerDefinition) {
-    let [old, new, defaults] = [old, new, &ServerDefinition::default()].map(values_of);
+fn apply<T: Serialize + Default>(table: &mut dyn TableLike, old: &T, new: &T) {
+    let [old, new, defaults] = [old, new, &T::default()].map(values_of);
     for (key, _) in old.iter().filter(|(key, _)| !new.contains_key(key)) {
         table.remove(key);
     }
@@ -191,7 +213,7 @@ fn apply(table: &mut dyn TableLike, old: &ServerDefinition, new: &ServerDefiniti
     }
 }
 
-fn values_of(definition: &ServerDefinition) -> InlineTable {
+fn values_of<T: Serialize>(definition: &T) -> InlineTable {
     toml_edit::ser::to_document(definition).expect("a definition is a table").into_table().into_inline_table()
 }
 
@@ -200,8 +222,21 @@ fn same(old: Option<&Value>, new: &Value) -> bool {
 }
 
 fn replace_entries(table: &mut dyn TableLike, entries: &InlineTable) {
-    let gone: Vec<String> =
-        table.iter().map(|(key, _)| key.to_owned()).filter(|key| !entries.contains_key(key)).collect();
+    // An unquoted `user.name` is a table in the file, and one name among the entries.
+    let mut entries = entries.clone();
+    for (key, inner) in table.iter_mut().filter_map(|(key, item)| Some((key, item.as_table_like_mut()?))) {
+        let prefix = format!("{}.", key.get());
+        let own: InlineTable = (entries.iter())
+            .filter_map(|(name, value)| Some((name.strip_prefix(&prefix)?.to_owned(), value.clone())))
+            .collect();
+        entries.retain(|name, _| !name.starts_with(&prefix));
+        replace_entries(inner, &own);
+    }
+    let entries = &entries;
+    let is_gone = |(key, item): &(&str, &Item)| {
+        !entries.contains_key(key) && item.as_table_like().is_none_or(TableLike::is_empty)
+    };
+    let gone: Vec<String> = table.iter().filter(is_gone).map(|(key, _)| key.to_owned()).collect();
     for key in gone {
         table.remove(&key);
     }

@@ -31,7 +31,15 @@ fn line_ends(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// `None` if the server has no lines of its own, because `servers` is an inline table.
 pub fn without_server(text: &str, name: &str) -> Option<String> {
     let document = Document::parse(text).ok()?;
-    let (key, item) = document.get("servers")?.as_table()?.get_key_value(name)?;
+    Some(without(text, document.get("servers")?.as_table()?.get_key_value(name)?))
+}
+
+/// The same for the `[export]` table.
+pub fn without_export(text: &str) -> Option<String> {
+    Some(without(text, Document::parse(text).ok()?.as_table().get_key_value("export")?))
+}
+
+fn without(text: &str, (key, item): (&Key, &Item)) -> String {
     let mut spans = Vec::new();
     collect_spans(key, item, &mut spans);
 
@@ -57,7 +65,7 @@ pub fn without_server(text: &str, name: &str) -> Option<String> {
         is_kept[first - usize::from(follows_blank)..=line_of(span.end - 1)].fill(false);
     }
     let kept = lines.into_iter().zip(is_kept).filter_map(|(line, is_kept)| is_kept.then_some(line));
-    Some(std::iter::once(&text[..start]).chain(kept).collect())
+    std::iter::once(&text[..start]).chain(kept).collect()
 }
 
 /// Where each header and each `key = value` of an item stands.

@@ -3,6 +3,7 @@
 //! Invariant: nothing here reads the keychain or starts a process.
 
 mod edit;
+mod export;
 mod host;
 mod layout;
 mod model;
@@ -14,8 +15,9 @@ mod server;
 mod watch;
 
 pub use edit::{ConfigFile, EditError};
+pub use export::{ExportSettings, Signal};
 pub use host::{DisabledList, EntryShape, HostDescription, HostFormat, HostLimits, Leniency, Switch};
-pub use layout::without_server;
+pub use layout::{without_export, without_server};
 pub use model::{Config, HttpAuth, HttpSettings, Limits, Period};
 pub use oauth::{OAuthGrant, OAuthSettings};
 pub use parse::{ConfigError, check_name, lookalike_in};

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::export::ExportSettings;
 use crate::host::HostDescription;
 use crate::server::ServerDefinition;
 
@@ -14,6 +15,7 @@ use crate::server::ServerDefinition;
 pub struct Config {
     pub http: HttpSettings,
     pub limits: Limits,
+    pub export: Option<ExportSettings>,
     pub servers: IndexMap<String, ServerDefinition>,
     /// Hosts that the user describes.
     pub hosts: IndexMap<String, HostDescription>,

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use toml::de::DeTable;
 use ts_rs::TS;
 
+use crate::export::ExportSettings;
 use crate::host::HostDescription;
 use crate::model::{Config, HttpSettings, Limits};
 use crate::server::ServerDefinition;
@@ -42,6 +43,7 @@ struct File {
     _version: Option<i64>,
     http: HttpSettings,
     limits: Limits,
+    export: Option<ExportSettings>,
     servers: IndexMap<String, ServerDefinition>,
     hosts: IndexMap<String, HostDescription>,
     profiles: Option<IgnoredAny>,
@@ -83,6 +85,9 @@ impl Config {
         for (name, host) in &file.hosts {
             host.check().map_err(|cause| at(&["hosts", name], format!("host {name:?}: {cause}")))?;
         }
+        if let Some(Err(flaw)) = file.export.as_ref().map(ExportSettings::check) {
+            return Err(at(&["export", flaw.key], format!("[export]: {}", flaw.reason)));
+        }
         let Limits { max_message, max_log_file, max_logs, max_database, .. } = file.limits;
         let sizes = [
             ("max_message", max_message),
@@ -100,6 +105,7 @@ impl Config {
             reserved_keys: reserved_keys(&file),
             http: file.http,
             limits: file.limits,
+            export: file.export,
             servers: file.servers,
             hosts: file.hosts,
         })

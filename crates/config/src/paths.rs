@@ -66,6 +66,10 @@ impl Paths {
         self.data_dir.join("mcpdeck.db")
     }
 
+    pub fn export_id(&self) -> PathBuf {
+        self.data_dir.join("export-id")
+    }
+
     pub fn door_tokens(&self) -> PathBuf {
         self.data_dir.join("http-tokens.json")
     }

@@ -242,7 +242,7 @@ impl ServerDefinition {
 }
 
 /// An address with placeholders can be judged in full only once they are filled.
-fn is_plausible_url(text: &str) -> bool {
+pub(crate) fn is_plausible_url(text: &str) -> bool {
     let has_scheme = text.starts_with("http://") || text.starts_with("https://");
     if text.contains("${") {
         has_scheme || text.starts_with("${")
@@ -254,7 +254,7 @@ fn is_plausible_url(text: &str) -> bool {
 /// People write `PORT = 8080` and `DEBUG = true`; a process gets text either way.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected text in quotes")]
-enum Scalar {
+pub(crate) enum Scalar {
     Text(String),
     Integer(i64),
     Boolean(bool),
@@ -274,7 +274,9 @@ fn texts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::E
     Ok(Vec::<Scalar>::deserialize(deserializer)?.into_iter().map(String::from).collect())
 }
 
-fn text_map<'de, D: Deserializer<'de>>(deserializer: D) -> Result<IndexMap<String, String>, D::Error> {
+pub(crate) fn text_map<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<IndexMap<String, String>, D::Error> {
     Ok(IndexMap::<String, Scalar>::deserialize(deserializer)?
         .into_iter()
         .map(|(key, value)| (key, value.into()))

@@ -39,7 +39,7 @@ impl ConfigInForce {
         self.text = text;
     }
 
-    /// Keeps a good file for a daemon that starts while it is broken, without the servers that have a credential in it.
+    /// Keeps a good file for a daemon that starts while it is broken, without the tables that have a credential in them.
     pub fn keep_if_good(&self, redactor: &Redactor) {
         let (Ok(text), None) = (&self.text, &self.error) else { return };
         let has_credential = |text: &str| redactor.redact(text) != text;
@@ -51,6 +51,10 @@ impl ConfigInForce {
         let text = to_leave_out.fold(text.clone(), |text, (name, _)| {
             mcpdeck_config::without_server(&text, name).unwrap_or(text)
         });
+        let text = match has_credential(&serde_json::json!(self.config.export).to_string()) {
+            true => mcpdeck_config::without_export(&text).unwrap_or(text),
+            false => text,
+        };
         if has_credential(&text) {
             let _ = std::fs::remove_file(&self.last_good_file);
         } else if ConfigFile::new(self.last_good_file.clone()).read().as_ref() != Ok(&text)

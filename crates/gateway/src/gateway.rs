@@ -38,6 +38,7 @@ impl Gateway {
     /// Brings the servers in line with the config. Only those whose launch changed are restarted.
     pub async fn apply(&self, config: &Config) {
         self.services.set_limits(config.limits).await;
+        self.services.export.apply(config.export.as_ref(), self.services.clone());
         let mut servers = IndexMap::new();
         for (name, definition) in &config.servers {
             let known = self.server(name).ok().or_else(|| self.removed.lock().remove(name)?.upgrade());
@@ -60,6 +61,7 @@ impl Gateway {
 
     /// Restarts the servers that use this secret.
     pub fn secret_changed(&self, key: &str) {
+        self.services.export.secret_changed(key);
         for server in self.servers().iter().filter(|server| server.definition().secret_keys().contains(key)) {
             server.relaunch("its secret changed");
         }

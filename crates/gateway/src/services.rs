@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use mcpdeck_config::{Limits, Paths};
+use mcpdeck_export::{Exporter, Surroundings};
 use mcpdeck_secrets::{Keychain, Redactor};
 use mcpdeck_supervisor::environment::{self, Environment};
 use mcpdeck_supervisor::{LogLimits, Logs};
@@ -22,6 +23,7 @@ pub struct Services {
     pub payloads: Arc<Payloads>,
     pub(crate) hosts_seen: Arc<HostBook>,
     pub warnings: WarningBook,
+    pub export: Exporter,
     /// Sent when an audit has a new report.
     pub audited: watch::Sender<()>,
     pub(crate) watcher: Watcher,
@@ -55,6 +57,7 @@ impl Services {
             warnings: WarningBook::load(Arc::clone(&store)).await,
             hosts_seen: HostBook::load(Arc::clone(&store)).await,
             payloads: Payloads::new(limits),
+            export: Exporter::default(),
             audited: watch::Sender::new(()),
             testing: Default::default(),
             watcher: Watcher::default(),
@@ -106,6 +109,24 @@ impl Services {
     pub(crate) fn excerpt(&self, text: &str, max_bytes: usize) -> String {
         let text = self.redactor.redact(text);
         text[..text.floor_char_boundary(max_bytes)].to_owned()
+    }
+}
+
+impl Surroundings for Services {
+    fn paths(&self) -> &Paths {
+        &self.paths
+    }
+
+    fn keychain(&self) -> &Keychain {
+        &self.keychain
+    }
+
+    fn redactor(&self) -> &Redactor {
+        &self.redactor
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        environment::get(&self.login_environment(), name).map(str::to_owned)
     }
 }
 

@@ -43,6 +43,12 @@ pub fn exists(app: &AppHandle) -> bool {
     app.tray_by_id(ID).is_some()
 }
 
+pub fn redraw(app: &AppHandle) {
+    if let Some(tray) = app.try_state::<Tray>() {
+        tray.redraw(app);
+    }
+}
+
 struct Tray {
     icon: TrayIcon,
     shown: Mutex<View>,

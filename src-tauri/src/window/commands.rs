@@ -1,14 +1,16 @@
 //! All that the page may ask for. `build.rs` and `capabilities/` list the same commands.
 
-use std::io::BufReader;
+use std::io::{self, BufReader, Write};
 
 use mcpdeck_api::{ApiError, Connect, Connection, GetStatus, Method};
+use mcpdeck_config::Paths;
 use mcpdeck_protocol::Json;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager, State};
 
 use super::streams::{StreamEvent, Streams};
 use crate::daemon::Daemon;
+use crate::{autostart, opener};
 
 #[tauri::command]
 pub async fn request(app: AppHandle, method: String, params: Json) -> Result<Json, ApiError> {
@@ -34,6 +36,22 @@ pub fn cancel_stream(streams: State<'_, Streams>, id: u32) {
 #[tauri::command]
 pub async fn start_daemon(app: AppHandle) -> Result<(), ApiError> {
     blocking(move || app.state::<Daemon>().start()).await
+}
+
+#[tauri::command]
+pub async fn starts_at_login(app: AppHandle) -> Result<bool, ApiError> {
+    blocking(move || Ok(autostart::is_on(&app.state::<Paths>()))).await
+}
+
+#[tauri::command]
+pub async fn set_start_at_login(app: AppHandle, on: bool) -> Result<(), ApiError> {
+    blocking(move || {
+        autostart::switch(&app.state::<Paths>(), on)
+            .map_err(|error| ApiError::failed(format!("{error:#}")))?;
+        let _ = writeln!(io::stdout(), "{}", opener::MENU_CHANGED);
+        Ok(())
+    })
+    .await
 }
 
 /// The page names a server and never a path, so it can have nothing else opened.

@@ -25,6 +25,8 @@ pub fn serve(builder: Builder<Wry>, arguments: Arguments) -> Builder<Wry> {
             commands::open_stream,
             commands::cancel_stream,
             commands::start_daemon,
+            commands::starts_at_login,
+            commands::set_start_at_login,
             commands::open_log
         ])
         .setup(move |app| {

@@ -24,6 +24,14 @@ export function startDaemon(): Promise<null> {
   return command("start_daemon", {});
 }
 
+export function startsAtLogin(): Promise<boolean> {
+  return command("starts_at_login", {});
+}
+
+export function setStartAtLogin(on: boolean): Promise<null> {
+  return command("set_start_at_login", { on });
+}
+
 /** In the program that the system has for it. */
 export function openLogFile(name: string): Promise<null> {
   return command("open_log", { name });

@@ -1,7 +1,7 @@
 import { stream } from "./client";
 import type { ApiError, Change } from "./types";
 
-const ALL_CHANGES: Change[] = ["status", "metrics", "warnings", "secrets", "hosts", "audits"];
+const ALL_CHANGES: Change[] = ["status", "metrics", "warnings", "secrets", "hosts", "audits", "export"];
 /** A daemon that is down cannot announce its return. */
 const RECONNECT_PAUSE_MS = 1000;
 

@@ -37,6 +37,9 @@ export interface Methods {
   "audit.run": { params: RunAudit; result: AuditReport };
   "audit.last": { params: GetLastAudit; result: LastAudit };
   "audit.list": { params: ListAudits; result: AuditList };
+  "export.status": { params: GetExport; result: ExportStatus };
+  "export.update": { params: UpdateExport; result: ExportStatus };
+  "export.test": { params: TestExport; result: ExportTest };
   "secret.set": { params: SetSecret; result: null };
   "secret.list": { params: ListSecrets; result: Secrets };
   "secret.remove": { params: RemoveSecret; result: null };
@@ -172,7 +175,7 @@ export type CallTool = { name: string, tool: string, arguments: Record<string, u
 
 export type CanDrop = "yes" | "no" | "unknown";
 
-export type Change = "status" | "metrics" | "warnings" | "secrets" | "hosts" | "audits";
+export type Change = "status" | "metrics" | "warnings" | "secrets" | "hosts" | "audits" | "export";
 
 /**
  * With `expect`, it is refused unless the plan still has that digest.
@@ -286,6 +289,33 @@ subject: string | null,
  */
 request: string | null, answer: string | null, };
 
+export type ExportError = { at: number, message: string, hint: string | null, };
+
+/**
+ * The `[export]` table. Placeholders are still unexpanded.
+ */
+export type ExportSettings = { 
+/**
+ * The base address of an OTLP/HTTP receiver.
+ */
+endpoint: string, enabled: boolean, headers: Record<string, string>, signals: Array<Signal>, interval: Period, 
+/**
+ * Attributes that are added to, or replace, those that describe this machine.
+ */
+resource: Record<string, string>, };
+
+export type ExportStatus = { 
+/**
+ * With no `[export]` table, the defaults with `enabled` false. A credential that is written out is redacted.
+ */
+settings: ExportSettings, 
+/**
+ * Empty while the export is off.
+ */
+signals: Array<SignalStatus>, };
+
+export type ExportTest = { signals: Array<SignalTest>, };
+
 export type Failure = { cause: string, hint: string | null, exit_code: number | null, signal: number | null, 
 /**
  * The process's last lines, redacted.
@@ -333,6 +363,8 @@ export type GetDefinition = { name: string, };
  * With `rotate`, the endpoint gets a new token and the old one stops working.
  */
 export type GetEndpoint = { name: string, rotate: boolean, };
+
+export type GetExport = Record<symbol, never>;
 
 /**
  * The entry that makes a host run `mcpdeck connect`.
@@ -663,7 +695,7 @@ export type SecretInfo = { key: string,
 /**
  * False for a key that a server names and that has no value yet.
  */
-stored: boolean, used_by: Array<string>, };
+stored: boolean, used_by: Array<string>, used_by_export: boolean, };
 
 export type Secrets = { secrets: Array<SecretInfo>, };
 
@@ -760,6 +792,31 @@ cost: TokenCost | null, };
  */
 export type SetSecret = { key: string, value: string, };
 
+export type Signal = "traces" | "metrics";
+
+/**
+ * Counts are of spans or of data points, since the export was turned on or the daemon started.
+ */
+export type SignalStatus = { signal: Signal, last_success: number | null, last_error: ExportError | null, 
+/**
+ * Whether the last try failed.
+ */
+is_failing: boolean, sent: number, 
+/**
+ * Spans that are queued, or series that are kept.
+ */
+held: number, 
+/**
+ * Spans that found the queue full, and whatever the receiver refused for good.
+ */
+dropped: number, };
+
+export type SignalTest = { signal: Signal, 
+/**
+ * None if the receiver took it.
+ */
+error: ApiError | null, };
+
 /**
  * A server's definitions at one time.
  */
@@ -811,6 +868,11 @@ export type Support = {
  * By name, and then the one that was used last first.
  */
 hosts: Array<HostVersion>, servers: Array<ServerSupport>, };
+
+/**
+ * With no `settings`, the saved ones. `secrets` stand in for the keychain's, and are not stored.
+ */
+export type TestExport = { settings: ExportSettings | null, secrets: Array<UnsavedSecret>, };
 
 /**
  * What came of starting a definition once.
@@ -936,6 +998,11 @@ export type UnsavedSecret = { key: string,
  * Empty where the text had only a stand-in, such as `<YOUR_TOKEN>`.
  */
 value: string, };
+
+/**
+ * A value that is still as `export.status` redacted it stays as it is in the file.
+ */
+export type UpdateExport = { settings: ExportSettings, };
 
 export type UpdateServer = { name: string, definition: ServerDefinition, };
 

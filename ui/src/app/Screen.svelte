@@ -10,6 +10,7 @@
   import MissingServer from "../screens/server/MissingServer.svelte";
   import ServerScreen from "../screens/server/ServerScreen.svelte";
   import ServersScreen from "../screens/servers/ServersScreen.svelte";
+  import SettingsScreen from "../screens/settings/SettingsScreen.svelte";
   import SupportScreen from "../screens/support/SupportScreen.svelte";
   import TrafficScreen from "../screens/traffic/TrafficScreen.svelte";
   import WarningsScreen from "../screens/warnings/WarningsScreen.svelte";
@@ -51,6 +52,8 @@
   <SupportScreen />
 {:else if route.screen === "secrets"}
   <SecretsScreen />
+{:else if route.screen === "settings"}
+  <SettingsScreen />
 {:else}
   <ServersScreen {servers} />
 {/if}

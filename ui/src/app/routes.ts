@@ -12,6 +12,7 @@ const PLAIN_SCREENS = [
   "audit",
   "support",
   "secrets",
+  "settings",
 ] as const;
 const REVIEWS = ["import", "sync", "eject", "undo"] as const;
 

@@ -5,6 +5,7 @@ import ClipboardCheck from "@lucide/svelte/icons/clipboard-check";
 import Grid from "@lucide/svelte/icons/grid-2x2-check";
 import KeyRound from "@lucide/svelte/icons/key-round";
 import Layers from "@lucide/svelte/icons/layers";
+import Settings from "@lucide/svelte/icons/settings";
 import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
 
 /** The screens that the sidebar and the palette lead to. */
@@ -17,4 +18,5 @@ export const SECTIONS = [
   { screen: "audit", label: "Audit", icon: ClipboardCheck },
   { screen: "support", label: "Support matrix", icon: Grid },
   { screen: "secrets", label: "Secrets", icon: KeyRound },
+  { screen: "settings", label: "Settings", icon: Settings },
 ] as const;

@@ -50,6 +50,7 @@ pub struct SecretInfo {
     /// False for a key that a server names and that has no value yet.
     pub stored: bool,
     pub used_by: Vec<String>,
+    pub used_by_export: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

@@ -3,6 +3,7 @@
 mod access;
 mod audit;
 mod audit_list;
+mod export;
 mod hosts;
 mod metrics;
 mod snippet;
@@ -14,6 +15,7 @@ mod traffic;
 pub use access::*;
 pub use audit::*;
 pub use audit_list::*;
+pub use export::*;
 pub use hosts::*;
 pub use metrics::*;
 pub use snippet::*;

@@ -116,6 +116,7 @@ pub enum Change {
     Secrets,
     Hosts,
     Audits,
+    Export,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

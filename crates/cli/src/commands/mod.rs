@@ -4,6 +4,7 @@ mod add;
 mod audit;
 mod daemon;
 mod doctor;
+mod export;
 mod hosts;
 mod login;
 mod metrics;
@@ -22,6 +23,7 @@ use mcpdeck_config::Paths;
 use serde_json::json;
 
 pub use self::audit::Audit;
+pub use self::export::Export;
 pub use self::traffic::Traffic;
 use crate::arguments::{Command, Name};
 use crate::output::Output;
@@ -85,6 +87,7 @@ pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiE
         }
         Command::Hosts(command) => return hosts::run(&context, command),
         Command::Doctor => return doctor::run(&context),
+        Command::Export(command) => return export::run(&context, command),
         Command::Secret(command) => secret::run(&context, command)?,
         Command::Daemon(command) => daemon::run(&context, command)?,
     }

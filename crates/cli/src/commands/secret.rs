@@ -19,10 +19,11 @@ pub fn run(Context { client, output, yes }: &Context, command: Secret) -> Result
         }
         Secret::List => output.report(&client.call(&ListSecrets {})?, |Secrets { secrets }| {
             let row = |secret: &SecretInfo| {
+                let export = secret.used_by_export.then(|| "[export]".to_owned());
                 [
                     secret.key.clone(),
                     if secret.stored { "stored" } else { "missing" }.to_owned(),
-                    secret.used_by.join(", "),
+                    secret.used_by.iter().cloned().chain(export).collect::<Vec<_>>().join(", "),
                 ]
             };
             if secrets.is_empty() {

@@ -22,6 +22,7 @@ const RUNTIMES: [(&str, &str); 5] =
 impl Answer for RunDoctor {
     async fn answer(self, daemon: &Daemon) -> Result<Checkup, ApiError> {
         let mut checks = vec![version(&self.version), config(daemon), keychain(daemon).await, port(daemon)];
+        checks.extend(super::export::checks(daemon));
         checks.extend(RUNTIMES.map(|(program, package)| runtime(daemon, program, package)));
         let hosts = ListHosts { scope: self.scope }.answer(daemon).await?.hosts;
         checks.extend(hosts.iter().filter(|host| host.installed).flat_map(host));

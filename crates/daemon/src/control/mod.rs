@@ -2,6 +2,7 @@
 
 mod audit;
 mod doctor;
+mod export;
 mod hosts;
 mod login;
 mod reports;
@@ -67,6 +68,7 @@ pub(crate) async fn serve(daemon: &Arc<Daemon>, listener: Listener) {
     let _ = timeout(FAREWELL, host_connections.wait()).await;
     daemon.services().logs.flush().await;
     daemon.services().store.flush().await;
+    daemon.services().export.shut_down().await;
 }
 
 async fn handle(daemon: Arc<Daemon>, mut client: Client, host_connections: TaskTracker) -> Option<()> {
@@ -173,6 +175,9 @@ async fn dispatch(
             GetWarnings,
             RunAudit,
             GetLastAudit,
+            GetExport,
+            UpdateExport,
+            TestExport,
             SetSecret,
             ListSecrets,
             RemoveSecret,

@@ -45,7 +45,12 @@ impl Answer for RemoveSecret {
 
 impl Answer for ListSecrets {
     async fn answer(self, daemon: &Daemon) -> Result<Secrets, ApiError> {
-        let secret = |key: &str, stored| SecretInfo { key: key.to_owned(), stored, used_by: Vec::new() };
+        let secret = |key: &str, stored| SecretInfo {
+            key: key.to_owned(),
+            stored,
+            used_by: Vec::new(),
+            used_by_export: false,
+        };
         let stored = daemon.services().store.recall(Shelf::SecretKeys, None, None).await;
         let mut by_key: BTreeMap<_, _> =
             stored.into_iter().map(|entry| (entry.owner.clone(), secret(&entry.owner, true))).collect();
@@ -57,6 +62,9 @@ impl Answer for ListSecrets {
                     .used_by
                     .push(server.name().to_owned());
             }
+        }
+        for key in daemon.config().export.iter().flat_map(|export| export.secret_keys()) {
+            by_key.entry(key.to_owned()).or_insert_with(|| secret(key, false)).used_by_export = true;
         }
         Ok(Secrets { secrets: by_key.into_values().collect() })
     }

@@ -20,7 +20,10 @@ impl Daemon {
         })
     }
 
-    async fn edit(&self, change: impl FnOnce(&ConfigFile) -> Result<(), EditError>) -> Result<(), ApiError> {
+    pub(super) async fn edit(
+        &self,
+        change: impl FnOnce(&ConfigFile) -> Result<(), EditError>,
+    ) -> Result<(), ApiError> {
         change(&self.file).map_err(|error| match &error {
             EditError::Missing(name) => ApiError::unknown_server(name),
             EditError::Exists(_) => {

@@ -17,6 +17,7 @@ pub(super) async fn changes(daemon: &Daemon, mut client: Client) {
     let (mut status, mut metrics) = (services.status_changes(), services.store.recordings());
     let (mut warnings, mut secrets) = (services.warnings.changes(), daemon.secrets_changed.subscribe());
     let (mut hosts, mut audits) = (daemon.hosts_changed.subscribe(), services.audited.subscribe());
+    let mut export = services.export.changes();
     client.accept(&()).await;
     loop {
         // Not biased, so that a busy kind cannot starve the others.
@@ -28,6 +29,7 @@ pub(super) async fn changes(daemon: &Daemon, mut client: Client) {
             _ = secrets.changed() => &[Change::Secrets],
             _ = hosts.changed() => &[Change::Hosts],
             _ = audits.changed() => &[Change::Audits],
+            _ = export.changed() => &[Change::Export],
             () = cancelled(&mut client.input) => return,
         };
         for change in changed {

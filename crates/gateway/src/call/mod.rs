@@ -88,7 +88,8 @@ async fn forward(
             continue;
         }
         recording.restart_clock();
-        let sending = send(&route.server, &turn.instance, request.clone(), origin);
+        let forwarded = recording.forwarded(request.clone(), &turn.instance);
+        let sending = send(&route.server, &turn.instance, forwarded, origin);
         let outcome = match route.server.definition().timeout {
             limit @ Period(Some(length)) => timeout(length, sending).await.map_err(|_| {
                 Failure::new(

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use mcpdeck_protocol::names::meta;
+use mcpdeck_export::{CallSpan, Ending};
+use mcpdeck_protocol::names::{meta, method};
 use mcpdeck_protocol::task::Stage;
 use mcpdeck_protocol::{Body, Json, Request, Response, code, deprecation, input};
 use mcpdeck_telemetry::{CallOutcome, CallRecord};
 use mcpdeck_upstream::Origin;
 
-use crate::server::{Failure, Server};
+use crate::server::{Failure, Instance, Server};
 use crate::traffic::Capturing;
 
 pub(crate) const MAX_NAME_BYTES: usize = 256;
@@ -21,6 +22,8 @@ pub(crate) struct Recording {
     began: Instant,
     record: CallRecord,
     payloads: Option<Capturing>,
+    /// It ends with the answer, even if the record waits for a task.
+    span: Option<Box<CallSpan>>,
 }
 
 impl Recording {
@@ -28,7 +31,7 @@ impl Recording {
         server.note_request_of(&origin.caller, request.method());
         let name = |text: &str| server.services().excerpt(text, MAX_NAME_BYTES);
         let [traceparent, ..] = meta::TRACE_CONTEXT.map(|key| request.params.meta().get(key));
-        let record = CallRecord {
+        let mut record = CallRecord {
             ended_at: 0,
             server: server.name().to_owned(),
             method: name(request.method()),
@@ -49,7 +52,10 @@ impl Recording {
             );
         }
         let payloads = server.keeps_payloads().then(|| Capturing::begin(request, origin));
+        let span = server.begin_span(&record, request, origin).map(Box::new);
+        record.trace_id = span.as_deref().and_then(CallSpan::trace_id).or(record.trace_id);
         Self {
+            span,
             server: Arc::clone(server),
             origin: Arc::clone(origin),
             began: Instant::now(),
@@ -61,6 +67,28 @@ impl Recording {
     /// The wait for a server's start is not the latency of the tool that happened to be called first.
     pub fn restart_clock(&mut self) {
         self.began = Instant::now();
+    }
+
+    /// The request as it goes to the instance.
+    pub fn forwarded(&mut self, mut request: Request, instance: &Instance) -> Request {
+        if let Some(span) = &mut self.span {
+            self.server.forward_span(span, instance, &mut request);
+        }
+        request
+    }
+
+    /// With the outcome that the record has now.
+    fn end_span(&mut self, of_server: Option<Ending>) {
+        let Some(span) = self.span.take() else { return };
+        let ending = match self.record.outcome {
+            CallOutcome::Ok => Ending::Ok,
+            CallOutcome::ToolError => Ending::ToolError,
+            CallOutcome::ProtocolError(code) => Ending::RpcError(code),
+            // That is how a host ends a subscription.
+            CallOutcome::Disconnect if self.method() == method::LISTEN => Ending::Ok,
+            CallOutcome::Disconnect => Ending::Cancelled,
+        };
+        span.end(ending, of_server.unwrap_or(ending));
     }
 
     pub fn method(&self) -> &str {
@@ -81,6 +109,7 @@ impl Recording {
             (_, Some(code)) => CallOutcome::ProtocolError(code),
             _ => CallOutcome::Ok,
         };
+        self.end_span(None);
         if let Some(result) = response.as_result().filter(|result| input::is_required(result)) {
             self.record.input_required = true;
             self.server.note_input_required(result, &self.origin.caller);
@@ -93,6 +122,7 @@ impl Recording {
             payloads.answered(&Response::error(Json::NULL, &failure.to_rpc(self.server.name())));
         }
         self.record.outcome = CallOutcome::ProtocolError(code::INTERNAL);
+        self.end_span(Some(Ending::NoAnswer));
     }
 
     pub fn note_task_report(&self, report: &Body) {
@@ -114,6 +144,7 @@ impl Recording {
 
 impl Drop for Recording {
     fn drop(&mut self) {
+        self.end_span(None);
         let (services, ended_at) = (self.server.services(), mcpdeck_telemetry::now_ms());
         let id = services.store.record(CallRecord {
             ended_at,

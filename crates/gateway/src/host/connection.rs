@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
+use std::time::Instant;
 
 use mcpdeck_protocol::names::{meta, method, notification};
 use mcpdeck_protocol::{
@@ -39,6 +40,8 @@ pub(crate) struct Connection {
 pub(super) struct State {
     /// Set by `initialize`.
     pub session: Option<Arc<Caller>>,
+    /// Taken when the session ends.
+    session_began: Option<Instant>,
     /// Set by `notifications/initialized`; until then the host may not be asked anything.
     is_initialized: bool,
     reach: Reach,
@@ -78,6 +81,7 @@ impl Connection {
             let seat = Seat::new(context, this.clone());
             let state = State {
                 session: None,
+                session_began: None,
                 is_initialized: false,
                 reach,
                 // After a restart of the daemon, a host's late answer to an old request must not fit a new one.
@@ -95,6 +99,10 @@ impl Connection {
     pub fn close(&self) {
         self.seat.left.cancel();
         self.state.lock().list_changes = None;
+        let began = self.state.lock().session_began.take();
+        if let Some((caller, began)) = self.session().zip(began) {
+            self.route.server.export_host_session(&self.seat, &caller, began.elapsed());
+        }
         self.route.server.parked.abandon(self.owner());
         self.route.server.services().status_changed();
     }
@@ -180,6 +188,7 @@ impl Connection {
         let mut state = self.state.lock();
         if request.method() == method::INITIALIZE && !is_modern(request) {
             state.session = Some(Arc::new(Caller::from_initialize(&request.params)?));
+            state.session_began.get_or_insert_with(Instant::now);
         }
         match state.session.as_mut().filter(|_| !is_modern(request)) {
             Some(session) => {

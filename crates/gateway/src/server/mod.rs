@@ -5,6 +5,7 @@ mod authorization;
 mod catalog;
 mod cataloguing;
 mod credentials;
+mod exporting;
 mod failure;
 mod findings;
 mod hosts_seen;

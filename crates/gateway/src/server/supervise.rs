@@ -132,6 +132,7 @@ impl Supervisor {
             }
             other => other,
         };
+        server.export_own_session(&instance, matches!(ending, Ending::Failed(_)));
         self.close(&instance, &ending).await;
         ending
     }

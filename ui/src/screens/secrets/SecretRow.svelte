@@ -11,7 +11,7 @@
 
   let { secret }: { secret: SecretInfo } = $props();
 
-  const { key, stored, used_by } = $derived(secret);
+  const { key, stored, used_by, used_by_export } = $derived(secret);
   let dialog = $state<"set" | "remove" | null>(null);
   const onclose = () => (dialog = null);
 </script>
@@ -25,9 +25,12 @@
     <div class="users">
       {#each used_by as name (name)}
         <a class="text-link truncate" href={href({ screen: "server", name })}>{name}</a>
-      {:else}
-        <span class="muted">No server</span>
       {/each}
+      {#if used_by_export}
+        <a class="text-link" href={href({ screen: "settings" })}>Export</a>
+      {:else if used_by.length === 0}
+        <span class="muted">No server</span>
+      {/if}
     </div>
   </td>
   <td>
@@ -54,6 +57,7 @@
         <p class="muted">
           Its value is deleted from the keychain.
           {#if used_by.length > 0}Without it, {used_by.join(", ")} cannot start.{/if}
+          {#if used_by_export}The export cannot send without it.{/if}
         </p>
       </FormDialog>
     {/if}

@@ -8,12 +8,19 @@
   import TextInput from "../../components/TextInput.svelte";
   import { blankRow, type Row, setSecret } from "./rows";
 
-  let { title, noun, rows = $bindable() }: { title: string; noun: string; rows: Row[] } = $props();
+  interface Props {
+    title: string;
+    noun: string;
+    secrets?: "never" | "on-request" | "by-default";
+    rows: Row[];
+  }
+
+  let { title, noun, secrets = "on-request", rows = $bindable() }: Props = $props();
 
   let list = $state<HTMLElement>();
 
   async function add() {
-    rows.push(blankRow());
+    rows.push({ ...blankRow(), isSecret: secrets === "by-default" });
     await tick();
     list?.lastElementChild?.querySelector("input")?.focus();
   }
@@ -38,7 +45,12 @@
           mono
           bind:value={row.value}
         />
-        <Checkbox label="Secret" bind:checked={() => row.isSecret, (isSecret) => setSecret(row, isSecret)} />
+        {#if secrets !== "never"}
+          <Checkbox
+            label="Secret"
+            bind:checked={() => row.isSecret, (isSecret) => setSecret(row, isSecret)}
+          />
+        {/if}
         <Button
           variant="ghost"
           icon={X}
@@ -59,7 +71,8 @@
   }
   .entry {
     display: grid;
-    grid-template-columns: 2fr 3fr auto auto;
+    grid-template-columns: 2fr 3fr;
+    grid-auto-flow: column;
     align-items: center;
     gap: var(--space-2);
     margin-bottom: var(--space-2);

@@ -146,7 +146,7 @@ function commandOf({ commandLine }: Draft, base: ServerDefinition) {
   return isUntouched ? { command: base.command, args: base.args } : splitCommandLine(commandLine);
 }
 
-function freeKey(wish: string, taken: string[]): string {
+export function freeKey(wish: string, taken: string[]): string {
   const stem = (
     wish
       .toLowerCase()

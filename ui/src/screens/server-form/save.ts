@@ -1,5 +1,5 @@
 import { call } from "../../api/client";
-import type { ServerDefinition, TestResult } from "../../api/types";
+import type { ServerDefinition, TestResult, UnsavedSecret } from "../../api/types";
 import { BLANK_DEFINITION, type Draft, fromDraft } from "./draft";
 
 export function addServer(draft: Draft): Promise<void> {
@@ -25,20 +25,30 @@ async function resolve(draft: Draft, base: ServerDefinition) {
   return { ...fromDraft(draft, base, takenKeys), takenKeys };
 }
 
-/** A definition that the daemon refuses leaves the keychain as it was. */
 async function save(method: "server.add" | "server.update", draft: Draft, base: ServerDefinition) {
   const { definition, secrets, takenKeys } = await resolve(draft, base);
+  await withSecrets(secrets, takenKeys, () => call(method, { name: draft.name, definition }));
+}
+
+/** Stores the secrets of a change to the config. A change that the daemon refuses leaves the keychain as it was. */
+export async function withSecrets<T>(
+  secrets: UnsavedSecret[],
+  takenKeys: string[],
+  change: () => Promise<T>,
+) {
   const created: string[] = [];
+  let changed: T;
   try {
-    // New secrets go first, because the server may start at once.
+    // New secrets go first, because the change may use them at once.
     for (const secret of secrets.filter(({ key }) => !takenKeys.includes(key))) {
       await call("secret.set", secret);
       created.push(secret.key);
     }
-    await call(method, { name: draft.name, definition });
+    changed = await change();
   } catch (error) {
     await Promise.allSettled(created.map((key) => call("secret.remove", { key })));
     throw error;
   }
   for (const secret of secrets.filter(({ key }) => takenKeys.includes(key))) await call("secret.set", secret);
+  return changed;
 }

@@ -1,0 +1,19 @@
+<script lang="ts">
+  import Page from "../../components/Page.svelte";
+  import ExportSection from "./ExportSection.svelte";
+  import StartupSection from "./StartupSection.svelte";
+</script>
+
+<Page title="Settings">
+  <div class="stack">
+    <StartupSection />
+    <ExportSection />
+  </div>
+</Page>
+
+<style>
+  div {
+    grid-template-columns: minmax(0, 680px);
+    gap: var(--space-5);
+  }
+</style>
