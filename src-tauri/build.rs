@@ -13,6 +13,9 @@ fn main() {
         "open_log",
         "starts_at_login",
         "set_start_at_login",
+        "open_link",
+        "mount_app",
+        "unmount_app",
     ]);
     if let Err(error) = tauri_build::try_build(Attributes::new().app_manifest(manifest)) {
         panic!("{error:#}");

@@ -103,6 +103,23 @@ methods! {
     "server.client_metadata" GetClientMetadata { pub name: String } -> RawResult;
     "bundled.list" ListBundled {} -> BundledServers;
 
+    "playground.offer" GetOffer { pub name: String } -> Offer;
+    /// The whole list, and again whenever it changes.
+    "playground.list" WatchList { pub name: String, pub kind: EntryKind } -> (), then Listing;
+    /// Any request; `params` is JSON text. Closing the connection cancels the request, and its task.
+    "playground.send" SendRequest {
+        pub name: String,
+        pub method: String,
+        pub params: String,
+        pub wants_logs: bool,
+    } -> (), then Happening;
+    /// `result` is JSON text. Without it, the question is refused.
+    "playground.reply" ReplyToQuestion { pub id: String, pub result: Option<String> } -> ();
+    "playground.saved" ListSavedRequests { pub name: String } -> SavedRequests;
+    /// Replaces the one of the same name. Answers with what is kept, which holds no secret.
+    "playground.save" SaveRequest { pub name: String, pub request: SavedRequest } -> SavedRequest;
+    "playground.delete" DeleteSavedRequest { pub name: String, pub request: String } -> ();
+
     "metrics.tools" GetMetrics { pub server: Option<String>, pub window_ms: u64 } -> Metrics;
     /// Tool calls of the last `window_ms`, cut into `points` equal steps (at most 1,000).
     "metrics.series" GetSeries {

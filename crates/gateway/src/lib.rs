@@ -1,11 +1,12 @@
 //! The way of a call: from a door, through the host's era, to an instance of a server.
 //!
 //! ```text
-//! doors/   the host's transport: a local socket or HTTP
-//! host/    the host's era: handshakes, requests for input, subscriptions
-//! call/    era-free: the catalog or an instance, the time limit, the record
-//! traffic/ the payloads that a record leaves in memory, and replay
-//! server/  one server's instances, states and catalogs
+//! doors/      the host's transport: a local socket or HTTP
+//! playground/ the window as a host
+//! host/       the host's era: handshakes, requests for input, subscriptions
+//! call/       era-free: the catalog or an instance, the time limit, the record
+//! traffic/    the payloads that a record leaves in memory, and replay
+//! server/     one server's instances, states and catalogs
 //! ```
 //! Each layer calls only those below it. A server holds the parked calls, and an instance the live tasks,
 //! of the layers above, because those must end with them.
@@ -16,6 +17,7 @@ mod doors;
 mod gateway;
 mod helper;
 mod host;
+mod playground;
 mod server;
 mod services;
 mod traffic;
@@ -25,6 +27,7 @@ pub use doors::deck::{call_tool, list_tools};
 pub use doors::http::HttpDoor;
 pub use doors::stdio::serve_stream;
 pub use gateway::Gateway;
+pub use playground::{Conversation, ListWatch, Playground, Questions};
 pub use server::{AuditOrder, HostContext, Server, test_definition};
 pub use services::Services;
 pub use traffic::Payloads;

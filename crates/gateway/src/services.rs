@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use crate::playground::Questions;
 use crate::traffic::Payloads;
 use crate::watcher::Watcher;
 
@@ -22,6 +23,7 @@ pub struct Services {
     pub store: Arc<Store>,
     pub payloads: Arc<Payloads>,
     pub(crate) hosts_seen: Arc<HostBook>,
+    pub questions: Questions,
     pub warnings: WarningBook,
     pub export: Exporter,
     /// Sent when an audit has a new report.
@@ -58,6 +60,7 @@ impl Services {
             hosts_seen: HostBook::load(Arc::clone(&store)).await,
             payloads: Payloads::new(limits),
             export: Exporter::default(),
+            questions: Questions::default(),
             audited: watch::Sender::new(()),
             testing: Default::default(),
             watcher: Watcher::default(),

@@ -81,6 +81,17 @@ pub fn requests_in(result: &Body) -> Vec<(String, Request)> {
     entries.iter().filter_map(|(key, entry)| Some((key, request(entry)?))).collect()
 }
 
+/// Makes `params` those of the retry that answers an `input_required` result.
+pub fn prepare_retry(params: &mut Body, result: &Body, answers: Object) {
+    let answers = (!answers.is_empty()).then(|| Json::from(answers));
+    for (key, value) in [(RESPONSES, answers), (STATE, result.get(STATE).cloned())] {
+        match value {
+            Some(value) => params.set(key, value),
+            None => drop(params.remove(key)),
+        }
+    }
+}
+
 /// Makes a modern server's request fit a legacy host. `unique` names a URL elicitation, as that era demands.
 pub fn fit_legacy(request: &mut Request, host: Revision, unique: &str) {
     if is_url_mode(request) {

@@ -15,7 +15,7 @@ mod warnings;
 
 pub use calls::{CallOutcome, CallRecord, Retention};
 pub use hosts::{Contact, HostBook};
-pub use memory::{Remembered, Shelf};
+pub use memory::{MAX_KEYS_PER_OWNER, Remembered, Shelf};
 pub use metrics::CallFilter;
 pub use schema::OpenError;
 pub use store::{Store, StoreError};

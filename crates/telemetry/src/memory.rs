@@ -17,6 +17,8 @@ pub enum Shelf {
     Audits,
     /// By server: what the audit's checks found in its live traffic.
     Findings,
+    /// By server and name: the Playground's saved requests.
+    Requests,
     /// By server and warning id.
     Warnings,
     /// By server: the hosts that it has met.
@@ -40,6 +42,7 @@ impl Shelf {
             Self::Summaries => "summaries",
             Self::Audits => "audits",
             Self::Findings => "findings",
+            Self::Requests => "requests",
             Self::Warnings => "warnings",
             Self::Hosts => "hosts",
             Self::Stopped => "stopped",
@@ -58,7 +61,7 @@ pub struct Remembered {
 }
 
 /// Each project folder is a launch of its own, so the least recently written ones make way.
-const MAX_KEYS_PER_OWNER: i64 = 64;
+pub const MAX_KEYS_PER_OWNER: usize = 64;
 
 pub(crate) fn put(connection: &Connection, shelf: Shelf, entry: &Remembered) -> rusqlite::Result<()> {
     connection.execute(
@@ -68,7 +71,7 @@ pub(crate) fn put(connection: &Connection, shelf: Shelf, entry: &Remembered) -> 
     connection.execute(
         "DELETE FROM memory WHERE rowid IN
            (SELECT rowid FROM memory WHERE shelf = ? AND owner = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-        params![shelf.name(), entry.owner, MAX_KEYS_PER_OWNER],
+        params![shelf.name(), entry.owner, MAX_KEYS_PER_OWNER as i64],
     )?;
     Ok(())
 }

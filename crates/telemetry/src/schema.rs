@@ -75,7 +75,7 @@ pub(crate) fn in_memory() -> Connection {
 fn prepare(mut connection: Connection) -> rusqlite_migration::Result<Connection> {
     connection.execute_batch(
         "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-         PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -1024;",
+         PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -1024; PRAGMA secure_delete = ON;",
     )?;
     Migrations::from_slice(STEPS).to_latest(&mut connection)?;
     Ok(connection)

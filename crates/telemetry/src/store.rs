@@ -167,6 +167,11 @@ impl Store {
             .unwrap_or_default()
     }
 
+    /// Takes what was forgotten out of the write-ahead log too. In the database it is overwritten anyway.
+    pub async fn erase_forgotten(&self) {
+        let _ = self.read(|connection| connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")).await;
+    }
+
     /// Waits until all that was recorded or remembered so far is committed.
     pub async fn flush(&self) {
         let _ = self.read(|_| Ok(())).await;

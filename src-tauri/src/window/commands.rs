@@ -6,8 +6,9 @@ use mcpdeck_api::{ApiError, Connect, Connection, GetStatus, Method};
 use mcpdeck_config::Paths;
 use mcpdeck_protocol::Json;
 use tauri::ipc::Channel;
-use tauri::{AppHandle, Manager, State};
+use tauri::{AppHandle, Manager, State, Url};
 
+use super::app_frame::{AppFrame, Domains, Mounted};
 use super::streams::{StreamEvent, Streams};
 use crate::daemon::Daemon;
 use crate::{autostart, opener};
@@ -71,6 +72,29 @@ pub async fn open_log(app: AppHandle, name: String) -> Result<(), ApiError> {
         })
     })
     .await
+}
+
+/// Only a web page, since other schemes start other programs.
+#[tauri::command]
+pub async fn open_link(url: String) -> Result<(), ApiError> {
+    let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or_else(|| ApiError::invalid("only http and https links can be opened"))?;
+    blocking(move || {
+        open::that_detached(url.as_str()).map_err(|error| {
+            ApiError::failed(format!("cannot open the browser: {error}")).with_hint("copy the link instead")
+        })
+    })
+    .await
+}
+
+#[tauri::command]
+pub fn mount_app(frame: State<'_, AppFrame>, html: String, domains: Domains) -> Mounted {
+    frame.mount(html, domains)
+}
+
+#[tauri::command]
+pub fn unmount_app(frame: State<'_, AppFrame>, url: String) {
+    frame.unmount(&url);
 }
 
 fn forward(app: &AppHandle, method: &str, params: Json) -> Result<(Json, BufReader<Connection>), ApiError> {

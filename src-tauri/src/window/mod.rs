@@ -1,5 +1,6 @@
 //! The window's process. It ends with its window, or with the tray's process.
 
+mod app_frame;
 mod commands;
 mod place;
 mod streams;
@@ -11,6 +12,7 @@ use mcpdeck_config::Paths;
 use tauri::webview::PageLoadEvent;
 use tauri::{AppHandle, Builder, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Wry};
 
+use self::app_frame::AppFrame;
 use self::streams::Streams;
 use crate::arguments::Arguments;
 use crate::{daemon, opener};
@@ -20,6 +22,10 @@ const LABEL: &str = "main";
 pub fn serve(builder: Builder<Wry>, arguments: Arguments) -> Builder<Wry> {
     builder
         .manage(Streams::default())
+        .manage(AppFrame::default())
+        .register_uri_scheme_protocol(app_frame::SCHEME, |context, request| {
+            context.app_handle().state::<AppFrame>().respond(request.uri().path())
+        })
         .invoke_handler(tauri::generate_handler![
             commands::request,
             commands::open_stream,
@@ -27,13 +33,18 @@ pub fn serve(builder: Builder<Wry>, arguments: Arguments) -> Builder<Wry> {
             commands::start_daemon,
             commands::starts_at_login,
             commands::set_start_at_login,
-            commands::open_log
+            commands::open_log,
+            commands::open_link,
+            commands::mount_app,
+            commands::unmount_app
         ])
         .setup(move |app| {
             if arguments.starts_daemon {
                 daemon::start_in_background(app.handle());
             }
             let window = create(app.handle(), &arguments.route)?;
+            #[cfg(target_os = "linux")]
+            close_message_handler(&window)?;
             thread::spawn(move || obey_opener(&window));
             Ok(())
         })
@@ -46,14 +57,16 @@ fn create(app: &AppHandle, route: &str) -> tauri::Result<WebviewWindow> {
     } else {
         WebviewUrl::App(format!("index.html#{route}").into())
     };
+    let handle = app.clone();
     let builder = WebviewWindowBuilder::new(app, LABEL, page)
         .title("mcpdeck")
         .inner_size(1180.0, 760.0)
         .min_inner_size(760.0, 500.0)
         .data_directory(app.state::<Paths>().data_dir().join("webview"))
-        .on_navigation(move |url| match &dev_url {
-            Some(dev_url) => url.origin() == dev_url.origin(),
-            None => is_embedded(url),
+        .on_navigation(move |url| {
+            let is_page =
+                dev_url.as_ref().map_or_else(|| is_embedded(url), |dev| url.origin() == dev.origin());
+            is_page || handle.state::<AppFrame>().may_load(url)
         })
         .on_page_load(|window, load| {
             if load.event() == PageLoadEvent::Started {
@@ -61,6 +74,18 @@ fn create(app: &AppHandle, route: &str) -> tauri::Result<WebviewWindow> {
             }
         });
     place::build(app, builder)
+}
+
+/// WebKit offers Tauri's fallback channel to every frame, an App's too. The page itself uses `ipc:`.
+#[cfg(target_os = "linux")]
+fn close_message_handler(window: &WebviewWindow) -> tauri::Result<()> {
+    use webkit2gtk::{UserContentManagerExt, WebViewExt};
+
+    window.with_webview(|webview| {
+        if let Some(manager) = webview.inner().user_content_manager() {
+            manager.unregister_script_message_handler("ipc");
+        }
+    })
 }
 
 /// The other end is in `opener.rs`.

@@ -37,6 +37,29 @@ export function openLogFile(name: string): Promise<null> {
   return command("open_log", { name });
 }
 
+/** In the user's browser. Only http and https. */
+export function openLink(url: string): Promise<null> {
+  return command("open_link", { url });
+}
+
+export type AppDomains = Record<`${"connect" | "resource" | "frame" | "baseUri"}Domains`, string[]>;
+
+export interface MountedApp {
+  url: string;
+  policy: string;
+  /** The declared domains that the policy leaves out. */
+  refused: string[];
+}
+
+/** Has an MCP App served at an address for a frame, in place of the one before. */
+export function mountApp(html: string, domains: AppDomains): Promise<MountedApp> {
+  return command("mount_app", { html, domains });
+}
+
+export function unmountApp(url: string): Promise<null> {
+  return command("unmount_app", { url });
+}
+
 /** Opens a stream, and gives the function that cancels it. */
 export function stream<S extends keyof Streams>(
   method: S,

@@ -23,6 +23,13 @@ export interface Methods {
   "server.logout": { params: LogOut; result: null };
   "server.client_metadata": { params: GetClientMetadata; result: RawResult };
   "bundled.list": { params: ListBundled; result: BundledServers };
+  "playground.offer": { params: GetOffer; result: Offer };
+  "playground.list": { params: WatchList; result: null };
+  "playground.send": { params: SendRequest; result: null };
+  "playground.reply": { params: ReplyToQuestion; result: null };
+  "playground.saved": { params: ListSavedRequests; result: SavedRequests };
+  "playground.save": { params: SaveRequest; result: SavedRequest };
+  "playground.delete": { params: DeleteSavedRequest; result: null };
   "metrics.tools": { params: GetMetrics; result: Metrics };
   "metrics.series": { params: GetSeries; result: Series };
   "traffic.list": { params: ListTraffic; result: TrafficPage };
@@ -52,6 +59,8 @@ export interface Streams {
   "changes": { params: WatchChanges; item: Change };
   "server.logs": { params: ReadLogs; item: LogLines };
   "server.login": { params: LogIn; item: LoginEnded };
+  "playground.list": { params: WatchList; item: Listing };
+  "playground.send": { params: SendRequest; item: Happening };
 }
 
 export type AddServer = { name: string, definition: ServerDefinition, };
@@ -252,6 +261,8 @@ subject: string, message: string,
  */
 breaking: boolean, before: string | null, after: string | null, };
 
+export type DeleteSavedRequest = { name: string, request: string, };
+
 export type Door = "stdio" | "http";
 
 /**
@@ -264,6 +275,8 @@ export type DropAnswer = { feature: Feature, can_drop: CanDrop, reason: string, 
 others: Array<AffectedHost>, };
 
 export type Endpoint = { url: string, headers: Record<string, string>, };
+
+export type EntryKind = "tool" | "resource" | "template" | "prompt" | "skill";
 
 export type EntryState = "synced" | "pending" | "new" | "direct" | "altered" | "removed" | "dangling";
 
@@ -377,6 +390,8 @@ export type GetLastAudit = { name: string, };
 
 export type GetMetrics = { server: string | null, window_ms: number, };
 
+export type GetOffer = { name: string, };
+
 export type GetPayloadKeeping = Record<symbol, never>;
 
 /**
@@ -397,6 +412,11 @@ export type GetStatus = Record<symbol, never>;
 export type GetSupport = { server: string | null, };
 
 export type GetWarnings = { server: string | null, };
+
+/**
+ * What happens to a request. `answered` or `failed` comes last.
+ */
+export type Happening = { "kind": "notification", method: string, params: string, } | { "kind": "question", id: string, method: string, params: string, } | { "kind": "settled", id: string, } | { "kind": "task", id: string, status: string, message: string | null, } | { "kind": "answered", json: string, is_error: boolean, is_redacted: boolean, } | { "kind": "failed", error: ApiError, };
 
 export type HostAction = { "kind": "import", pick: Array<string>, skip: Array<string>, sync: boolean, } | { "kind": "sync", door: Door | null, } | { "kind": "eject" } | { "kind": "undo" };
 
@@ -532,6 +552,8 @@ export type ListBundled = Record<symbol, never>;
  */
 export type ListHosts = { scope: HostScope, };
 
+export type ListSavedRequests = { name: string, };
+
 export type ListSecrets = Record<symbol, never>;
 
 export type ListTools = { name: string, };
@@ -540,6 +562,16 @@ export type ListTools = { name: string, };
  * At most `limit` (1 to 1,000) of the calls whose ids lie between `after` and `before`.
  */
 export type ListTraffic = { filter: TrafficFilter, before: number | null, after: number | null, limit: number, };
+
+export type Listing = { 
+/**
+ * The JSON of each, from all pages.
+ */
+entries: Array<string>, 
+/**
+ * Why the list stops here.
+ */
+error: ApiError | null, };
 
 /**
  * Answers with the page on which the user approves, and then with the login's outcome.
@@ -594,6 +626,15 @@ private_key: string | null, algorithm: string | null,
  * The identity provider of the enterprise grant.
  */
 idp_issuer: string | null, idp_client_id: string | null, idp_client_secret: string | null, idp_id_token: string | null, };
+
+/**
+ * What a server says of itself.
+ */
+export type Offer = { revision: string, instructions: string | null, 
+/**
+ * The lists that it declares.
+ */
+kinds: Array<EntryKind>, completes: boolean, logs: boolean, has_subscriptions: boolean, };
 
 export type PastedServer = { name: string, 
 /**
@@ -666,6 +707,11 @@ arguments: string,
  */
 obstacle: string | null, };
 
+/**
+ * `result` is JSON text. Without it, the question is refused.
+ */
+export type ReplyToQuestion = { id: string, result: string | null, };
+
 export type RestartServer = { name: string, };
 
 /**
@@ -691,6 +737,31 @@ env?: Record<string, string>, };
  */
 export type RunDoctor = { scope: HostScope, version: string, };
 
+/**
+ * Replaces the one of the same name. Answers with what is kept, which holds no secret.
+ */
+export type SaveRequest = { name: string, request: SavedRequest, };
+
+export type SavedRequest = { name: string, 
+/**
+ * Absent: `target` is a method, and `arguments` are its `params`.
+ */
+kind: EntryKind | null, 
+/**
+ * The entry's name, URI or URI template.
+ */
+target: string, 
+/**
+ * A JSON object, with `[redacted]` in place of each secret.
+ */
+arguments: string, };
+
+export type SavedRequests = { 
+/**
+ * By name.
+ */
+requests: Array<SavedRequest>, };
+
 export type SecretInfo = { key: string, 
 /**
  * False for a key that a server names and that has no value yet.
@@ -698,6 +769,11 @@ export type SecretInfo = { key: string,
 stored: boolean, used_by: Array<string>, used_by_export: boolean, };
 
 export type Secrets = { secrets: Array<SecretInfo>, };
+
+/**
+ * Any request; `params` is JSON text. Closing the connection cancels the request, and its task.
+ */
+export type SendRequest = { name: string, method: string, params: string, wants_logs: boolean, };
 
 /**
  * Columns of equal length. Entry `i` covers `step_ms` from `start + i * step_ms`.
@@ -1026,3 +1102,8 @@ export type Warnings = { warnings: Array<Warning>, };
  * Says what to read again. Changes that come faster than they are read are merged.
  */
 export type WatchChanges = Record<symbol, never>;
+
+/**
+ * The whole list, and again whenever it changes.
+ */
+export type WatchList = { name: string, kind: EntryKind, };

@@ -44,6 +44,10 @@
   <MetricsScreen />
 {:else if route.screen === "traffic"}
   {#key JSON.stringify(route)}<TrafficScreen {servers} {route} />{/key}
+{:else if route.screen === "playground"}
+  {#await import("../screens/playground/PlaygroundScreen.svelte") then { default: PlaygroundScreen }}
+    <PlaygroundScreen {servers} {route} />
+  {/await}
 {:else if route.screen === "warnings"}
   <WarningsScreen />
 {:else if route.screen === "audit"}

@@ -44,7 +44,24 @@ export interface TrafficRoute {
   time?: string;
 }
 
+export const PLAYGROUND_TABS = [
+  "tool",
+  "resource",
+  "template",
+  "prompt",
+  "skill",
+  "saved",
+  "request",
+] as const;
+export type PlaygroundTab = (typeof PLAYGROUND_TABS)[number];
+
+/** A tab's key names the chosen entry. Empty, it only opens the tab. */
+export type PlaygroundRoute = { screen: "playground"; server?: string } & Partial<
+  Record<PlaygroundTab, string>
+>;
+
 export type Route =
+  | PlaygroundRoute
   | ReviewRoute
   | TrafficRoute
   | { screen: (typeof PLAIN_SCREENS)[number] }
@@ -71,6 +88,10 @@ export function parseRoute(fragment: string): Route {
   if (screen === "traffic") {
     const [server, tool, time] = ["server", "tool", "time"].map((key) => details.get(key) ?? undefined);
     return { screen, server, tool, time };
+  }
+  if (screen === "playground") {
+    const given = ["server", ...PLAYGROUND_TABS].filter((key) => details.has(key));
+    return { screen, ...Object.fromEntries(given.map((key) => [key, details.get(key)])) };
   }
   const review = REVIEWS.find((review) => review === screen);
   if (review) {

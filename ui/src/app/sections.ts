@@ -2,6 +2,7 @@ import AppWindow from "@lucide/svelte/icons/app-window";
 import ArrowLeftRight from "@lucide/svelte/icons/arrow-left-right";
 import ChartColumn from "@lucide/svelte/icons/chart-column";
 import ClipboardCheck from "@lucide/svelte/icons/clipboard-check";
+import FlaskConical from "@lucide/svelte/icons/flask-conical";
 import Grid from "@lucide/svelte/icons/grid-2x2-check";
 import KeyRound from "@lucide/svelte/icons/key-round";
 import Layers from "@lucide/svelte/icons/layers";
@@ -14,6 +15,7 @@ export const SECTIONS = [
   { screen: "hosts", label: "Hosts", icon: AppWindow },
   { screen: "metrics", label: "Metrics", icon: ChartColumn },
   { screen: "traffic", label: "Traffic", icon: ArrowLeftRight },
+  { screen: "playground", label: "Playground", icon: FlaskConical },
   { screen: "warnings", label: "Warnings", icon: TriangleAlert },
   { screen: "audit", label: "Audit", icon: ClipboardCheck },
   { screen: "support", label: "Support matrix", icon: Grid },

@@ -5,6 +5,7 @@ mod doctor;
 mod export;
 mod hosts;
 mod login;
+mod playground;
 mod reports;
 mod secrets;
 mod servers;
@@ -138,6 +139,12 @@ async fn dispatch(
             cancelled(&mut client.input).await;
         }
         LogIn::NAME => or_refuse!(login::run(daemon, or_refuse!(parse(request)), &mut client).await),
+        WatchList::NAME => {
+            or_refuse!(playground::list(daemon, or_refuse!(parse(request)), &mut client).await)
+        }
+        SendRequest::NAME => {
+            or_refuse!(playground::send(daemon, or_refuse!(parse(request)), &mut client).await)
+        }
         WatchChanges::NAME => streams::changes(daemon, client).await,
         ReadLogs::NAME => {
             let wanted: ReadLogs = or_refuse!(parse(request));
@@ -161,6 +168,11 @@ async fn dispatch(
             GetHostEntry,
             GetEndpoint,
             ListBundled,
+            GetOffer,
+            ReplyToQuestion,
+            ListSavedRequests,
+            SaveRequest,
+            DeleteSavedRequest,
             GetMetrics,
             GetSeries,
             ListTraffic,

@@ -20,6 +20,7 @@ impl Answer for SetSecret {
         }
         daemon.services().keychain.set(&self.key, &self.value.into()).await.map_err(to_api)?;
         daemon.services().store.remember(Shelf::SecretKeys, &self.key, "", String::new());
+        daemon.services().redact_saved_requests().await;
         changed(daemon, &self.key).await;
         Ok(())
     }

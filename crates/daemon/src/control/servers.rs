@@ -78,6 +78,7 @@ impl Answer for RemoveServer {
         daemon.edit(|file| file.remove(&self.name)).await?;
         server.end_instances("was removed").await;
         server.forget_login().await;
+        server.forget_requests(None).await;
         daemon.door.revoke(&self.name);
         Ok(())
     }

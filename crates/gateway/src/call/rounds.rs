@@ -4,16 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use mcpdeck_protocol::{Body, Json, Object, Request, Response, RpcError, input};
+use mcpdeck_protocol::{Body, Object, Request, Response, RpcError, input};
 use mcpdeck_upstream::{Event, Fault, InputRequest, Origin, Upstream};
 use tokio::time::sleep;
 
 use crate::server::Server;
 
-const MAX_ROUNDS: usize = 100;
-const MAX_REQUESTS_PER_ROUND: usize = 64;
+pub(crate) const MAX_ROUNDS: usize = 100;
+pub(crate) const MAX_REQUESTS_PER_ROUND: usize = 64;
 /// A round that asks nothing only says "not yet".
-const EMPTY_ROUND_PAUSE: Duration = Duration::from_millis(250);
+pub(crate) const EMPTY_ROUND_PAUSE: Duration = Duration::from_millis(250);
 
 pub(super) async fn until_complete(
     server: &Server,
@@ -31,13 +31,7 @@ pub(super) async fn until_complete(
             Ok(answers) => answers,
             Err(error) => return Ok(Response::error(request.id, &error)),
         };
-        let answers = (!answers.is_empty()).then(|| Json::from(answers));
-        for (key, value) in [(input::RESPONSES, answers), (input::STATE, result.get(input::STATE).cloned())] {
-            match value {
-                Some(value) => request.params.set(key, value),
-                None => drop(request.params.remove(key)),
-            }
-        }
+        input::prepare_retry(&mut request.params, result, answers);
     }
     Ok(Response::error(
         request.id,

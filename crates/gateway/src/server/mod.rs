@@ -47,7 +47,7 @@ pub(crate) use self::instance::Instance;
 pub use self::launch::HostContext;
 use self::local_http::LocalProcessCell;
 use self::memory::{Memory, Summary};
-pub(crate) use self::route::Route;
+pub(crate) use self::route::{ListChanges, Route};
 pub(crate) use self::seat::{Host, Seat};
 pub(crate) use self::slot::{Lease, Turn, Urgency};
 use self::slot::{Order, Slot};

@@ -14,6 +14,7 @@ use mcpdeck_telemetry::PageQuery;
 
 pub(crate) use self::capture::Capturing;
 pub use self::payloads::Payloads;
+pub(crate) use self::scrub::{mask_known, scrub};
 use crate::gateway::Gateway;
 use crate::server::Server;
 

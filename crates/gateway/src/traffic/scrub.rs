@@ -19,7 +19,7 @@ const MAX_DEPTH: usize = 32;
 /// A surrogate pair, as in `\ud83d\ude00`.
 const LONGEST_ESCAPE: usize = 12;
 
-pub(super) fn scrub(clip: &Clip, redactor: &Redactor) -> Payload {
+pub(crate) fn scrub(clip: &Clip, redactor: &Redactor) -> Payload {
     let mut writer =
         Writer { redactor, text: String::new(), open: Vec::new(), key: None, is_redacted: false };
     let is_cut = !writer.write_tokens(&clip.head, clip.is_cut()) || clip.is_cut();
@@ -30,6 +30,31 @@ pub(super) fn scrub(clip: &Clip, redactor: &Redactor) -> Payload {
         writer.close();
     }
     Payload { text: writer.text, bytes: clip.bytes, is_cut, is_redacted: writer.is_redacted }
+}
+
+/// The whole value as it is spelled, but for the strings and numbers that hold a known secret.
+pub(crate) fn mask_known(json: &Json, redactor: &Redactor) -> String {
+    let (mut rest, mut masked) = (json.as_bytes(), Vec::with_capacity(json.as_bytes().len()));
+    while let Some(&first) = rest.first() {
+        let in_number = |byte: &&u8| byte.is_ascii_digit() || b"+-.eE".contains(byte);
+        let (length, text) = match first {
+            b'"' => {
+                let length = string_length(rest).unwrap_or(rest.len());
+                (length, decode(&rest[..length]))
+            }
+            b'-' | b'0'..=b'9' => {
+                let length = rest.iter().take_while(in_number).count();
+                (length, Some(String::from_utf8_lossy(&rest[..length]).into_owned()))
+            }
+            _ => (1, None),
+        };
+        match text.as_deref().map(|text| redactor.redact(text)) {
+            Some(Cow::Owned(redacted)) => masked.extend_from_slice(Json::of(&redacted).as_bytes()),
+            _ => masked.extend_from_slice(&rest[..length]),
+        }
+        rest = &rest[length..];
+    }
+    String::from_utf8_lossy(&masked).into_owned()
 }
 
 struct Writer<'a> {
@@ -239,6 +264,17 @@ mod tests {
         assert_eq!(
             shown,
             serde_json::json!({ "apiKey": MASK, "issueKey": "A-1", "pageToken": "p2", "text": text })
+        );
+    }
+
+    #[test]
+    fn masking_changes_only_what_holds_a_known_secret() {
+        let redactor = Redactor::default();
+        redactor.learn([SECRET, "867530912"]);
+        let json = r#"{"z": 1.0e3,"password":"\u0061","1":["<\u005aq9/wö😀-Xk7>",867530912,true]}"#;
+        assert_eq!(
+            mask_known(&Json::parse(json).unwrap(), &redactor),
+            r#"{"z": 1.0e3,"password":"\u0061","1":["<[redacted]>","[redacted]",true]}"#
         );
     }
 

@@ -1,5 +1,6 @@
 import type { LucideIcon } from "@lucide/svelte";
 import ArrowRight from "@lucide/svelte/icons/arrow-right";
+import FlaskConical from "@lucide/svelte/icons/flask-conical";
 import Pencil from "@lucide/svelte/icons/pencil";
 import Plus from "@lucide/svelte/icons/plus";
 import Server from "@lucide/svelte/icons/server";
@@ -43,6 +44,7 @@ function commandsOf({ name, state }: ServerStatus): Command[] {
   const tabs = SERVER_TABS.filter((tab) => tab !== "overview");
   return [
     ...tabs.map((tab) => goTo(`${TAB_LABELS[tab]} of ${name}`, ArrowRight, { screen: "server", name, tab })),
+    goTo(`Playground of ${name}`, FlaskConical, { screen: "playground", server: name }),
     goTo(`Edit ${name}`, Pencil, { screen: "edit", name }),
     ...CONTROLS.filter(({ unavailable }) => !unavailable.includes(state)).map(({ method, label, icon }) => ({
       label: `${label} ${name}`,

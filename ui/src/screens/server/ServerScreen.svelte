@@ -1,4 +1,5 @@
 <script lang="ts">
+  import FlaskConical from "@lucide/svelte/icons/flask-conical";
   import Pencil from "@lucide/svelte/icons/pencil";
   import Trash from "@lucide/svelte/icons/trash";
 
@@ -45,6 +46,11 @@
   {/snippet}
   {#snippet actions()}
     <ServerControls {server} />
+    <Button
+      icon={FlaskConical}
+      label="Try in the Playground"
+      href={href({ screen: "playground", server: name })}
+    />
     <Button icon={Pencil} label="Edit" href={href({ screen: "edit", name })} />
     <Button icon={Trash} label="Remove" onclick={() => (isRemoving = true)} />
   {/snippet}

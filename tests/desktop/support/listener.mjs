@@ -1,0 +1,17 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+
+/** A web server on loopback that notes each path it is asked for. Its page tells its parent that it has loaded. */
+export async function startListener(deck) {
+  const paths = [];
+  const server = createServer((request, response) => {
+    paths.push(request.url);
+    response.writeHead(200, { "access-control-allow-origin": "*", "content-type": "text/html" });
+    response.end(
+      request.url === "/frame" ? '<script>parent.postMessage(location.href, "*")</script>' : "heard",
+    );
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  deck.onClose(() => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}`, paths };
+}

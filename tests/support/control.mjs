@@ -1,0 +1,14 @@
+import { connect } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+
+import { Inbox } from "./wait.mjs";
+
+/** Makes a request of a running daemon's control API. Gives its `result` or `error`, and a stream's `items`. */
+export async function control(deck, method, params) {
+  const [socket, answers, items] = [connect(join(deck.dir, "run/daemon.sock")), new Inbox(), new Inbox()];
+  deck.onClose(() => socket.destroy());
+  socket.write(`${JSON.stringify({ method, params })}\n`);
+  createInterface(socket).on("line", (line) => (answers.all.length ? items : answers).add(JSON.parse(line)));
+  return { ...(await answers.take()), items, close: () => socket.destroy() };
+}
