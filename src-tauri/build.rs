@@ -16,6 +16,7 @@ fn main() {
         "open_link",
         "mount_app",
         "unmount_app",
+        "export_metrics",
     ]);
     if let Err(error) = tauri_build::try_build(Attributes::new().app_manifest(manifest)) {
         panic!("{error:#}");

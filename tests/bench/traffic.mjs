@@ -1,40 +1,15 @@
 // The traffic API on a million recorded calls, and what payloads cost a call: node tests/bench/traffic.mjs
 
-import { once } from "node:events";
-import { connect } from "node:net";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
 
+import { request } from "../support/control.mjs";
 import { Deck } from "../support/deck.mjs";
 import { writeHistory } from "../support/history.mjs";
 import { rawHost } from "../support/raw-host.mjs";
+import { median, report, timed } from "./timing.mjs";
 
 const CALLS = 1_000_000;
 const DAY_MS = 86_400_000;
-
-async function request(deck, method, params) {
-  const socket = connect(join(deck.dir, "run/daemon.sock"));
-  socket.write(`${JSON.stringify({ method, params })}\n`);
-  const { result, error } = JSON.parse((await once(createInterface(socket), "line"))[0]);
-  socket.destroy();
-  if (error) throw new Error(error.message);
-  return result;
-}
-
-async function timed(work) {
-  const began = performance.now();
-  await work();
-  return performance.now() - began;
-}
-
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
-
-async function report(label, runs, work) {
-  const times = [];
-  while (times.length < runs) times.push(await timed(work));
-  console.log(`${label}: ${median(times).toFixed(1)} ms`);
-}
 
 test("queries while 1,000 calls a second arrive", async (t) => {
   const deck = new Deck(t);

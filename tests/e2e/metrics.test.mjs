@@ -1,13 +1,20 @@
 // Call records and deprecation warnings.
 
 import assert from "node:assert/strict";
-import { readdirSync, writeFileSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { request } from "../support/control.mjs";
+import { readCsv } from "../support/csv.mjs";
 import { Deck } from "../support/deck.mjs";
+import { insertCalls, runSql, writeHistory } from "../support/history.mjs";
 import { ROOTS, SAMPLE, elicit } from "../support/questions.mjs";
 import { META, rawHost } from "../support/raw-host.mjs";
+import { eventually } from "../support/wait.mjs";
+
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const total = ({ tools }, measure = "calls") => sum(tools.map((tool) => tool[measure]));
 
 test("each measure counts what happened, and survives a restart", async (t) => {
   const deck = new Deck(t);
@@ -54,6 +61,110 @@ test("each measure counts what happened, and survives a restart", async (t) => {
   assert.deepEqual(await deck.metrics("mock"), metrics);
   assert.equal((await deck.json("metrics")).tools.length, 6);
   assert.deepEqual((await deck.json("metrics", "--since", "1ms")).tools, []);
+});
+
+test("table and chart are filtered and split by host", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock() });
+  const [editor, agent] = await Promise.all(["editor", "agent"].map((name) => rawHost(deck, "mock", { name })));
+  for (const host of [editor, editor, agent]) await host.call("echo", { text: "hi" });
+  await agent.call("fail");
+
+  const rows = async (...flags) =>
+    (await deck.json("metrics", ...flags)).tools.map(({ tool, host, calls }) => [tool, host, calls].join());
+  assert.deepEqual(await rows(), ["echo,,3", "fail,,1"]);
+  assert.deepEqual(await rows("--by-host"), ["echo,agent,1", "echo,editor,2", "fail,agent,1"]);
+  assert.deepEqual(await rows("mock", "--host", "editor"), ["echo,,2"]);
+  assert.match((await deck.run(["metrics", "--by-host"])).stdout, /HOST *\nmock +echo +1 .* agent *\n/);
+  assert.match((await deck.run(["metrics", "--host", "edtior"])).stdout, /These did: agent, editor\./);
+
+  const chart = (params) => request(deck, "metrics.series", { window_ms: 300_000, points: 60, ...params });
+  const { step_ms, calls, hosts } = await chart({ by_host: true });
+  assert.deepEqual([step_ms, calls.length, sum(calls)], [5000, 60, 4]);
+  assert.deepEqual(
+    hosts.map((line) => [line.host, sum(line.calls), sum(line.errors)].join()),
+    ["agent,2,1", "editor,2,0"],
+  );
+  assert.equal(sum((await chart({ tool: "echo", host: "agent" })).calls), 1);
+});
+
+test("in CSV each name stays one cell of text", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock() });
+  const formulas = ['=HYPERLINK("a","b")', "+1+a", "-1+a", "@SUM(A1)", "\t=a", "\r=a"];
+  const plain = ['say "a", then b', "two\r\nlines\n", "検索 بحث 🙂", "<b>\x1b[2J"];
+  const host = await rawHost(deck, "mock", { name: "=host,1" });
+  const { error } = (await Promise.all([...formulas, ...plain].map((name) => host.call(name))))[0];
+
+  const { stdout } = await deck.run(["metrics", "--by-host", "--csv"]);
+  const rows = readCsv(stdout);
+  assert.deepEqual(
+    rows.map((row) => row.tool).toSorted(),
+    [...formulas.map((name) => `'${name}`), ...plain].toSorted(),
+  );
+  const { tools } = await deck.json("metrics");
+  assert.deepEqual(rows[0], {
+    server: "mock",
+    tool: "'\t=a",
+    host: "'=host,1",
+    calls: "1",
+    ...Object.fromEntries(["p50_ms", "p95_ms", "p99_ms", "output_bytes"].map((key) => [key, `${tools[0][key]}`])),
+    tool_errors: "0",
+    protocol_errors: "1",
+    protocol_errors_by_code: `{"${error.code}":1}`,
+    input_required: "0",
+    disconnects: "0",
+    clients: '{"=host,1":1}',
+  });
+  assert.deepEqual(tools.map(({ tool }) => tool).toSorted(), [...formulas, ...plain].toSorted());
+  assert.deepEqual(readCsv((await deck.run(["metrics", "--csv", "--host", "nobody"])).stdout), []);
+  assert.match(await deck.fails(2, "metrics", "--csv", "--json"), /only one of them/);
+});
+
+test("a database of the first version opens whole, even if the daemon is killed as it sums it up", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock() });
+  runSql(deck, readFileSync(new URL("../fixtures/database-1.sql", import.meta.url), "utf8"));
+  runSql(deck, "INSERT INTO memory VALUES ('secret-keys', 'kept', '', '', 0)");
+  insertCalls(deck, 50_000, 50_000);
+  await deck.json("daemon", "start");
+  await deck.killDaemon();
+  await deck.call("mock", "echo", { text: "new" });
+
+  const month = await deck.json("metrics", "--since", "30d");
+  assert.deepEqual([month.tools.length, total(month), total(month, "tool_errors")], [2002, 50_001, 1000]);
+  for (const since of ["5m", "1h", "7d"]) {
+    const metrics = await deck.json("metrics", "server-0", "--since", since);
+    const filter = { server: "server-0", since: metrics.since };
+    const { calls } = await request(deck, "traffic.list", { filter, limit: 1000 });
+    assert.equal(total(metrics, "output_bytes"), sum(calls.map((call) => call.output_bytes)));
+    assert.equal(total(metrics), calls.length);
+  }
+  assert.equal((await request(deck, "traffic.call", { id: 1 })).call.tool, "needle");
+  assert.match(JSON.stringify(await deck.json("secret", "list")), /"kept"/);
+});
+
+test("metrics outlast the records that a full database gives up", async (t) => {
+  const deck = new Deck(t);
+  await writeHistory(deck, 60_000, 10);
+  deck.configure({}, { limits: { max_database: "3 MiB" } });
+  await eventually("the oldest records to go", async () => {
+    await deck.json("status");
+    const { calls } = await request(deck, "traffic.list", { filter: {}, before: 30_000, limit: 1 });
+    return calls.length === 0;
+  });
+  assert.equal(total(await deck.json("metrics")), 60_000);
+});
+
+test("calls reach the file with nothing reading them, and count once after a SIGKILL", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock() });
+  const host = await rawHost(deck, "mock");
+  for (let round = 0; round < 100; round++)
+    await Promise.all(Array.from({ length: 25 }, () => host.text("echo", { text: "hi" })));
+  await eventually("the last record", () => runSql(deck, "SELECT count(*) FROM calls WHERE subject = 'echo'") === "2500");
+  await deck.killDaemon();
+  assert.equal(total(await deck.json("metrics")), 2500);
 });
 
 test("a corrupt database is set aside, and calls are recorded again", async (t) => {

@@ -1,3 +1,5 @@
+// The control API, for what the window asks and the command line does not.
+
 import { connect } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -11,4 +13,12 @@ export async function control(deck, method, params) {
   socket.write(`${JSON.stringify({ method, params })}\n`);
   createInterface(socket).on("line", (line) => (answers.all.length ? items : answers).add(JSON.parse(line)));
   return { ...(await answers.take()), items, close: () => socket.destroy() };
+}
+
+/** The result of a request that must succeed. */
+export async function request(deck, method, params) {
+  const { result, error, close } = await control(deck, method, params);
+  close();
+  if (error) throw new Error(error.message);
+  return result;
 }

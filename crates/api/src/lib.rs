@@ -9,6 +9,7 @@ mod client;
 mod error;
 mod launch;
 mod methods;
+mod metrics_export;
 mod types;
 mod typescript;
 
@@ -16,5 +17,6 @@ pub use client::{Client, Connection, Items};
 pub use error::{ApiError, ErrorCode};
 pub use launch::{LAUNCH_SUBCOMMAND, Starter, detach};
 pub use methods::*;
+pub use metrics_export::ExportFormat;
 pub use types::*;
 pub use typescript::typescript;

@@ -120,13 +120,26 @@ methods! {
     "playground.save" SaveRequest { pub name: String, pub request: SavedRequest } -> SavedRequest;
     "playground.delete" DeleteSavedRequest { pub name: String, pub request: String } -> ();
 
-    "metrics.tools" GetMetrics { pub server: Option<String>, pub window_ms: u64 } -> Metrics;
-    /// Tool calls of the last `window_ms`, cut into `points` equal steps (at most 1,000).
+    /// With `by_host`, a row for each tool and host.
+    "metrics.tools" GetMetrics {
+        pub server: Option<String>,
+        pub window_ms: u64,
+        #[ts(optional)]
+        pub host: Option<String>,
+        #[ts(optional)]
+        pub by_host: Option<bool>,
+    } -> Metrics;
+    /// Tool calls of the last `window_ms`, cut into `points` equal steps (at most 1,000). A step is rounded up to
+    /// whole blocks of 5 seconds or more, which can leave fewer steps.
     "metrics.series" GetSeries {
         pub server: Option<String>,
         pub tool: Option<String>,
         pub window_ms: u64,
         pub points: usize,
+        #[ts(optional)]
+        pub host: Option<String>,
+        #[ts(optional)]
+        pub by_host: Option<bool>,
     } -> Series;
     /// At most `limit` (1 to 1,000) of the calls whose ids lie between `after` and `before`.
     "traffic.list" ListTraffic {

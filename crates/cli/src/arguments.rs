@@ -1,7 +1,6 @@
 //! The command line, and its `--help`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
@@ -89,13 +88,7 @@ pub enum Command {
         name: Option<String>,
     },
     /// Show calls, latency and errors for each tool
-    Metrics {
-        /// Only this server
-        name: Option<String>,
-        /// How far back to look, such as 15m, 24h or 7d
-        #[arg(long, default_value = "24h", value_parser = humantime::parse_duration)]
-        since: Duration,
-    },
+    Metrics(crate::commands::ShowMetrics),
     /// List recorded calls, show one with its request and answer, or replay it
     Traffic(Box<crate::commands::Traffic>),
     /// Show deprecated features and other troubles, with evidence and what to do

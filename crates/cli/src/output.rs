@@ -1,7 +1,7 @@
 //! Tables for people and JSON for programs. Text from servers never controls the terminal.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use comfy_table::{ContentArrangement, Table, presets};
 use mcpdeck_api::ApiError;
@@ -34,6 +34,17 @@ impl Output {
         if let Some(hint) = &error.hint {
             remark("hint", hint);
         }
+    }
+}
+
+/// Prints a file's text as it is, unless a terminal would obey it.
+pub fn document(text: &str) -> Result<(), ApiError> {
+    let text = if io::stdout().is_terminal() { printable(text) } else { text.into() };
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(ApiError::failed(format!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -45,12 +45,6 @@ impl CallOutcome {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Retention {
-    pub max_age: Option<Duration>,
-    pub max_bytes: u64,
-}
-
 pub(crate) fn insert(connection: &Connection, id: i64, record: &CallRecord) -> rusqlite::Result<()> {
     let (outcome, error_code) = record.outcome.columns();
     let mut statement = connection.prepare_cached(
@@ -77,25 +71,9 @@ pub(crate) fn insert(connection: &Connection, id: i64, record: &CallRecord) -> r
     Ok(())
 }
 
-/// Deletes records that are too old, then the oldest until the database fits.
-pub(crate) fn prune(connection: &Connection, retention: Retention, now: i64) -> rusqlite::Result<()> {
-    if let Some(age) = retention.max_age {
-        connection.execute("DELETE FROM calls WHERE at < ?", [now - age.as_millis() as i64])?;
-    }
-    let used_bytes = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
-    let oldest_tenth = "DELETE FROM calls WHERE id <= (SELECT min(id) FROM calls) + ((SELECT max(id) FROM calls) - (SELECT min(id) FROM calls)) / 10";
-    while connection.query_row(used_bytes, [], |row| row.get::<_, i64>(0))?.cast_unsigned()
-        > retention.max_bytes
-        && connection.execute(oldest_tenth, [])? > 0
-    {}
-    // Each step of this statement gives one page back to the system.
-    connection.prepare("PRAGMA incremental_vacuum")?.query_map([], |_| Ok(()))?.collect()
-}
-
 #[cfg(test)]
 pub(crate) mod tests {
     use super::*;
-    use crate::schema;
 
     pub fn record(ended_at: i64) -> CallRecord {
         CallRecord {
@@ -112,28 +90,5 @@ pub(crate) mod tests {
             output_bytes: 10,
             trace_id: None,
         }
-    }
-
-    fn pruned(retention: Retention) -> (i64, i64, i64) {
-        let connection = schema::in_memory();
-        (0..10_000).for_each(|at| insert(&connection, at, &record(at)).unwrap());
-        prune(&connection, retention, 10_000).unwrap();
-        let summary = "SELECT min(at), max(at), (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size) FROM calls";
-        connection.query_row(summary, [], |row| row.try_into()).unwrap()
-    }
-
-    #[test]
-    fn old_records_go() {
-        let (oldest, newest, _) =
-            pruned(Retention { max_age: Some(Duration::from_secs(1)), max_bytes: u64::MAX });
-        assert_eq!((oldest, newest), (9000, 9999));
-    }
-
-    #[test]
-    fn the_file_shrinks_to_its_bound_and_keeps_the_newest() {
-        let (oldest, newest, bytes) = pruned(Retention { max_age: None, max_bytes: 200_000 });
-        assert!((150_000..=200_000).contains(&bytes), "{bytes}");
-        assert!(oldest > 0);
-        assert_eq!(newest, 9999);
     }
 }

@@ -11,15 +11,17 @@ mod schema;
 mod store;
 pub mod support;
 mod traffic;
+mod upkeep;
 mod warnings;
 
-pub use calls::{CallOutcome, CallRecord, Retention};
+pub use calls::{CallOutcome, CallRecord};
 pub use hosts::{Contact, HostBook};
 pub use memory::{MAX_KEYS_PER_OWNER, Remembered, Shelf};
 pub use metrics::CallFilter;
 pub use schema::OpenError;
 pub use store::{Store, StoreError};
 pub use traffic::PageQuery;
+pub use upkeep::Retention;
 pub use warnings::{Concern, WarningBook};
 
 pub fn now_ms() -> i64 {

@@ -5,8 +5,9 @@ use rusqlite::{Connection, ErrorCode};
 use rusqlite_migration::{M, Migrations};
 
 /// A released step never changes; a new one goes at the end.
-const STEPS: &[M<'_>] = &[M::up(
-    "CREATE TABLE calls (
+const STEPS: &[M<'_>] = &[
+    M::up(
+        "CREATE TABLE calls (
         id INTEGER PRIMARY KEY,
         at INTEGER NOT NULL,          -- when it ended, in milliseconds since the Unix epoch
         server TEXT NOT NULL,
@@ -31,7 +32,26 @@ const STEPS: &[M<'_>] = &[M::up(
         at INTEGER NOT NULL,
         PRIMARY KEY (shelf, owner, key)
     ) STRICT;",
-)];
+    ),
+    M::up(
+        "CREATE TABLE rollups (
+        id INTEGER PRIMARY KEY,
+        tier INTEGER NOT NULL,
+        is_folded INTEGER NOT NULL,   -- whether the next tier has its calls too
+        start INTEGER NOT NULL,
+        server TEXT NOT NULL,
+        bytes INTEGER NOT NULL,       -- of the sheet, so that the index can tell
+        sheet BLOB NOT NULL
+    ) STRICT;
+    CREATE INDEX rollups_by_time ON rollups (tier, is_folded, start, server, bytes);
+    CREATE TABLE rollup_marks (
+        rolled_id INTEGER NOT NULL,
+        records_since INTEGER NOT NULL,
+        tiers_since TEXT NOT NULL     -- a JSON array
+    ) STRICT;
+    INSERT INTO rollup_marks VALUES (0, 0, '[0,0,0,0,0,0,0]');",
+    ),
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {

@@ -2,25 +2,32 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use mcpdeck_api::{Series, ToolMetrics, TrafficCall, TrafficPage};
+use mcpdeck_api::{Metrics, Series, TrafficCall, TrafficPage};
 use parking_lot::Mutex;
 use rusqlite::{Connection, OpenFlags};
 use tokio::sync::{oneshot, watch};
 
-use crate::calls::{self, CallRecord, Retention};
+use crate::calls::{self, CallRecord};
 use crate::memory::{self, Remembered, Shelf};
 use crate::metrics::{self, CallFilter};
 use crate::schema::{self, OpenError};
 use crate::traffic::{self, PageQuery};
+use crate::upkeep::{self, Left, Retention};
 
 const QUEUED_JOBS: usize = 16 * 1024;
 /// Records gather for this long, so that a busy server costs few transactions and no wake-up for each call.
 const BATCH_PAUSE: Duration = Duration::from_millis(100);
-const PRUNE_EVERY: Duration = Duration::from_secs(10);
+/// Upkeep is due with the first job after this time, or after this many records. Reports read those one by one.
+const UPKEEP_EVERY: Duration = Duration::from_secs(10);
+const UPKEEP_AFTER_RECORDS: u64 = 2000;
+/// Reads often come one after another, so unfinished upkeep waits this long for the next,
+const AWAIT_READ: Duration = Duration::from_millis(2);
+/// but no longer than this in all.
+const YIELD_TO_READS: Duration = Duration::from_millis(100);
 /// Roughly what a record takes on disk, to prune sooner under a flood.
 const RECORD_BYTES: u64 = 100;
 
@@ -39,7 +46,7 @@ enum Job {
     Write(Task),
     /// Runs once all that came before it is committed.
     Read(Box<dyn FnOnce(&Connection) + Send>),
-    Retention(Retention),
+    Upkeep,
 }
 
 pub struct Store {
@@ -54,6 +61,9 @@ pub struct Store {
 
 struct Shared {
     recorded: watch::Sender<()>,
+    /// False until the records that were found at the start are summed up.
+    is_caught_up: watch::Sender<bool>,
+    retention: Mutex<Retention>,
     write_error: Mutex<Option<String>>,
     lost_records: AtomicU64,
 }
@@ -77,21 +87,23 @@ impl Store {
         let (jobs, queue) = mpsc::sync_channel(QUEUED_JOBS);
         let shared = Arc::new(Shared {
             recorded: watch::Sender::new(()),
+            is_caught_up: watch::Sender::new(false),
+            retention: retention.into(),
             write_error: Mutex::default(),
             lost_records: 0.into(),
         });
         let writer = Writer {
             connection,
-            retention,
             shared: Arc::clone(&shared),
-            pruned_at: None,
-            records_since_pruning: 0,
+            left: Left::Summing,
+            kept_up_at: Instant::now(),
+            records_since_upkeep: 0,
         };
         let writer = thread::spawn(move || writer.work(&queue)).thread().clone();
         Ok(Self { jobs, writer, last_id, path, shared, opening_problem })
     }
 
-    /// Gives the call's id at once, before it is written.
+    /// Gives the call's id at once, before it is written. One thread records, so records arrive in the order of their ids.
     pub fn record(&self, record: CallRecord) -> i64 {
         let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
         if self.jobs.try_send(Job::Record(id, Box::new(record))).is_err() {
@@ -119,7 +131,8 @@ impl Store {
     }
 
     pub fn set_retention(&self, retention: Retention) {
-        let _ = self.jobs.try_send(Job::Retention(retention));
+        *self.shared.retention.lock() = retention;
+        let _ = self.jobs.try_send(Job::Upkeep);
     }
 
     pub fn problems(&self) -> Vec<String> {
@@ -134,12 +147,14 @@ impl Store {
         [self.opening_problem.clone(), write_error, lost].into_iter().flatten().collect()
     }
 
-    pub async fn metrics(&self, filter: CallFilter) -> Result<Vec<ToolMetrics>, StoreError> {
-        self.scan(move |connection| metrics::by_tool(connection, &filter)).await
+    pub async fn metrics(&self, filter: CallFilter) -> Result<Metrics, StoreError> {
+        let oldest = self.summed_up_since(filter.now).await;
+        self.scan(move |connection| metrics::by_tool(connection, &filter, oldest)).await
     }
 
     pub async fn series(&self, filter: CallFilter, points: usize) -> Result<Series, StoreError> {
-        self.scan(move |connection| metrics::series(connection, &filter, points)).await
+        let oldest = self.summed_up_since(filter.now).await;
+        self.scan(move |connection| metrics::series(connection, &filter, points, oldest)).await
     }
 
     /// When each client last called, by its name.
@@ -177,6 +192,12 @@ impl Store {
         let _ = self.read(|_| Ok(())).await;
     }
 
+    /// Waits for the sums of an older version's records, and gives the time of the oldest call that counts.
+    async fn summed_up_since(&self, now: i64) -> i64 {
+        let _ = self.shared.is_caught_up.subscribe().wait_for(|&is_caught_up| is_caught_up).await;
+        self.shared.retention.lock().oldest(now)
+    }
+
     fn write(&self, task: Task) {
         let _ = self.jobs.try_send(Job::Write(task));
         self.writer.unpark();
@@ -209,32 +230,44 @@ impl Store {
 
 struct Writer {
     connection: Connection,
-    retention: Retention,
     shared: Arc<Shared>,
-    pruned_at: Option<Instant>,
-    records_since_pruning: u64,
+    left: Left,
+    kept_up_at: Instant,
+    records_since_upkeep: u64,
 }
 
 impl Writer {
     fn work(mut self, queue: &Receiver<Job>) {
-        while let Ok(first) = queue.recv() {
+        loop {
+            let first = match self.left {
+                Left::Nothing => queue.recv().map_err(RecvTimeoutError::from),
+                Left::Summing | Left::Pruning => queue.recv_timeout(AWAIT_READ),
+            };
+            if matches!(first, Err(RecvTimeoutError::Disconnected)) {
+                return;
+            }
             let (mut records, mut writes, mut reads) = (Vec::new(), Vec::new(), Vec::new());
-            for job in std::iter::once(first).chain(queue.try_iter()).take(QUEUED_JOBS) {
+            for job in first.into_iter().chain(queue.try_iter()).take(QUEUED_JOBS) {
                 match job {
                     Job::Record(id, record) => records.push((id, *record)),
                     Job::Write(task) => writes.push(task),
                     Job::Read(query) => reads.push(query),
-                    Job::Retention(retention) => (self.retention, self.pruned_at) = (retention, None),
+                    Job::Upkeep => self.left = Left::Pruning,
                 }
             }
             if !records.is_empty() || !writes.is_empty() {
                 *self.shared.write_error.lock() =
                     self.commit(&records, writes).err().map(|error| error.to_string());
             }
-            self.prune_if_due();
+            let is_yielding = !reads.is_empty() && self.kept_up_at.elapsed() < YIELD_TO_READS;
             reads.into_iter().for_each(|query| query(&self.connection));
             if !records.is_empty() {
                 self.shared.recorded.send_replace(());
+            }
+            if !is_yielding {
+                self.keep_up_if_due();
+            }
+            if !records.is_empty() && self.left == Left::Nothing {
                 thread::park_timeout(BATCH_PAUSE);
             }
         }
@@ -253,19 +286,28 @@ impl Writer {
             transaction.commit()
         });
         match &committed {
-            Ok(()) => self.records_since_pruning += records.len() as u64,
+            Ok(()) => self.records_since_upkeep += records.len() as u64,
             Err(_) => drop(self.shared.lost_records.fetch_add(records.len() as u64, Ordering::Relaxed)),
         }
         committed
     }
 
-    fn prune_if_due(&mut self) {
-        let grew_much = self.records_since_pruning * RECORD_BYTES > self.retention.max_bytes / 20;
-        if grew_much || self.pruned_at.is_none_or(|at| at.elapsed() > PRUNE_EVERY) {
-            (self.pruned_at, self.records_since_pruning) = (Some(Instant::now()), 0);
-            if let Err(error) = calls::prune(&self.connection, self.retention, crate::now_ms()) {
-                tracing::warn!("cannot prune the database: {error}");
-            }
+    fn keep_up_if_due(&mut self) {
+        let retention = *self.shared.retention.lock();
+        let many_records = UPKEEP_AFTER_RECORDS.min(retention.max_bytes / 20 / RECORD_BYTES);
+        if self.left == Left::Nothing
+            && self.records_since_upkeep <= many_records
+            && self.kept_up_at.elapsed() < UPKEEP_EVERY
+        {
+            return;
+        }
+        self.left = upkeep::step(&mut self.connection, retention, crate::now_ms()).unwrap_or_else(|error| {
+            tracing::warn!("cannot sum up and prune the database: {error}");
+            Left::Nothing
+        });
+        (self.kept_up_at, self.records_since_upkeep) = (Instant::now(), 0);
+        if self.left != Left::Summing {
+            self.shared.is_caught_up.send_replace(true);
         }
     }
 }

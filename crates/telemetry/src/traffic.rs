@@ -22,8 +22,13 @@ pub struct PageQuery {
     pub found_in_payloads: Vec<i64>,
 }
 
+/// It counts deleted records too: one that got an id again would pass for rolled up.
 pub(crate) fn last_id(connection: &Connection) -> rusqlite::Result<i64> {
-    connection.query_row("SELECT coalesce(max(id), 0) FROM calls", [], |row| row.get(0))
+    connection.query_row(
+        "SELECT max(rolled_id, (SELECT coalesce(max(id), 0) FROM calls)) FROM rollup_marks",
+        [],
+        |row| row.get(0),
+    )
 }
 
 pub(crate) fn one(connection: &Connection, id: i64) -> rusqlite::Result<Option<TrafficCall>> {

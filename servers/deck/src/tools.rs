@@ -75,7 +75,10 @@ impl DeckServer {
     async fn get_metrics(&self, given: JsonObject) -> Result<CallToolResult> {
         let arguments::Metrics { server, hours } = parse(given)?;
         let window_ms = u64::from(in_range("hours", hours, 1, MAX_HOURS)?) * HOUR_MS;
-        Ok(answer(Calls::of(self.daemon.ask(GetMetrics { server, window_ms }).await?, hours)))
+        Ok(answer(Calls::of(
+            self.daemon.ask(GetMetrics { server, window_ms, host: None, by_host: None }).await?,
+            hours,
+        )))
     }
 
     #[tool(

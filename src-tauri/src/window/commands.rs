@@ -1,8 +1,9 @@
 //! All that the page may ask for. `build.rs` and `capabilities/` list the same commands.
 
 use std::io::{self, BufReader, Write};
+use std::path::PathBuf;
 
-use mcpdeck_api::{ApiError, Connect, Connection, GetStatus, Method};
+use mcpdeck_api::{ApiError, Connect, Connection, ExportFormat, GetMetrics, GetStatus, Method};
 use mcpdeck_config::Paths;
 use mcpdeck_protocol::Json;
 use tauri::ipc::Channel;
@@ -95,6 +96,15 @@ pub fn mount_app(frame: State<'_, AppFrame>, html: String, domains: Domains) -> 
 #[tauri::command]
 pub fn unmount_app(frame: State<'_, AppFrame>, url: String) {
     frame.unmount(&url);
+}
+
+#[tauri::command]
+pub async fn export_metrics(
+    app: AppHandle,
+    wanted: GetMetrics,
+    format: ExportFormat,
+) -> Result<PathBuf, ApiError> {
+    blocking(move || super::export::save_metrics(&app, &wanted, format)).await
 }
 
 fn forward(app: &AppHandle, method: &str, params: Json) -> Result<(Json, BufReader<Connection>), ApiError> {

@@ -2,6 +2,7 @@
 
 mod app_frame;
 mod commands;
+mod export;
 mod place;
 mod streams;
 
@@ -31,6 +32,7 @@ pub fn serve(builder: Builder<Wry>, arguments: Arguments) -> Builder<Wry> {
             commands::open_stream,
             commands::cancel_stream,
             commands::start_daemon,
+            commands::export_metrics,
             commands::starts_at_login,
             commands::set_start_at_login,
             commands::open_log,

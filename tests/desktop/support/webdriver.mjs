@@ -2,7 +2,7 @@
 
 const ELEMENT_ID = "element-6066-11e4-a52e-4f735466cecf";
 
-export const Key = { control: "\uE009", down: "\uE015", escape: "\uE00C", enter: "\uE007", home: "\uE011" };
+export const Key = { control: "\uE009", down: "\uE015", escape: "\uE00C", enter: "\uE007", home: "\uE011", left: "\uE012", right: "\uE014" };
 
 export class Session {
   #url;

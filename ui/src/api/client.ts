@@ -60,6 +60,11 @@ export function unmountApp(url: string): Promise<null> {
   return command("unmount_app", { url });
 }
 
+/** Saves them in the Downloads folder, and gives the file's path. */
+export function exportMetrics(wanted: Params<"metrics.tools">, format: "csv" | "json"): Promise<string> {
+  return command("export_metrics", { wanted, format });
+}
+
 /** Opens a stream, and gives the function that cancels it. */
 export function stream<S extends keyof Streams>(
   method: S,

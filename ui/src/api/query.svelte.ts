@@ -8,6 +8,8 @@ export interface Query<T> {
   /** Undefined until the first answer. */
   readonly value: T | undefined;
   readonly error: ApiError | null;
+  /** Whether the value still answers earlier parameters. */
+  readonly isStale: boolean;
 }
 
 export interface Refresh {
@@ -26,18 +28,20 @@ export function query<M extends Method>(
 ): Query<Result<M>> {
   let value = $state.raw<Result<M>>();
   let error = $state.raw<ApiError | null>(null);
+  let answered = $state<string>();
   // As text, so that equal parameters do not count as a change.
   const request = $derived(JSON.stringify(params()));
 
   $effect(() => {
-    const current = JSON.parse(request) as Params<M>;
+    const asked = request;
+    const current = JSON.parse(asked) as Params<M>;
     const lifetime = new AbortController();
     const { signal } = lifetime;
     const refresh = coalesce(pauseMs, async () => {
       if (signal.aborted) return;
       try {
         const answer = await call(method, current);
-        if (!signal.aborted) [value, error] = [answer, null];
+        if (!signal.aborted) [value, error, answered] = [answer, null, asked];
       } catch (thrown) {
         if (!signal.aborted) error = toApiError(thrown);
       }
@@ -57,6 +61,9 @@ export function query<M extends Method>(
     },
     get error() {
       return error;
+    },
+    get isStale() {
+      return answered !== request;
     },
   };
 }

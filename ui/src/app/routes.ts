@@ -1,6 +1,6 @@
 // The window's addresses. They are fragments, so plain links, history and reloads work.
 
-import type { Door } from "../api/types";
+import type { Door, TrafficOutcome } from "../api/types";
 
 export const SERVER_TABS = ["overview", "metrics", "traffic", "log", "warnings", "audit", "support"] as const;
 const PLAIN_SCREENS = [
@@ -14,6 +14,7 @@ const PLAIN_SCREENS = [
   "secrets",
   "settings",
 ] as const;
+const OUTCOMES: TrafficOutcome[] = ["ok", "tool-error", "protocol-error", "disconnect"];
 const REVIEWS = ["import", "sync", "eject", "undo"] as const;
 
 export type ServerTab = (typeof SERVER_TABS)[number];
@@ -41,6 +42,8 @@ export interface TrafficRoute {
   screen: "traffic";
   server?: string;
   tool?: string;
+  host?: string;
+  outcome?: TrafficOutcome;
   time?: string;
 }
 
@@ -73,7 +76,8 @@ export function isReview(route: Route): route is ReviewRoute {
 }
 
 export function href({ screen, ...details }: Route): string {
-  const search = new URLSearchParams(details as Record<string, string>).toString();
+  const given = Object.entries(details).filter(([, value]) => value !== undefined);
+  const search = new URLSearchParams(given as string[][]).toString();
   return search ? `#${screen}?${search}` : `#${screen}`;
 }
 
@@ -86,8 +90,8 @@ export function parseRoute(fragment: string): Route {
     return { screen, name, tab: SERVER_TABS.find((tab) => tab === details.get("tab")) ?? "overview" };
   }
   if (screen === "traffic") {
-    const [server, tool, time] = ["server", "tool", "time"].map((key) => details.get(key) ?? undefined);
-    return { screen, server, tool, time };
+    const [server, tool, host, time] = ["server", "tool", "host", "time"].map((key) => details.get(key) ?? undefined);
+    return { screen, server, tool, host, time, outcome: OUTCOMES.find((outcome) => outcome === details.get("outcome")) };
   }
   if (screen === "playground") {
     const given = ["server", ...PLAYGROUND_TABS].filter((key) => details.has(key));

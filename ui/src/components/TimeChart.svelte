@@ -1,3 +1,4 @@
+<!-- @component Values over equal steps of time. The pointer or the keys choose a step; the keys begin at the highest. -->
 <script lang="ts" module>
   export interface Trace {
     label: string;
@@ -14,42 +15,84 @@
   import { MediaQuery } from "svelte/reactivity";
   import uPlot from "uplot";
 
+  import { dateAndTime } from "../lib/format";
   import { type ChartKind, chartOptions } from "./chart-options";
+  import { peakOf, stacked } from "./chart-values";
+  import ChartKeys from "./ChartKeys.svelte";
 
   interface Props {
     title: string;
     /** Stands beside the title. */
     note?: string;
     kind: ChartKind;
-    /** Milliseconds since the epoch, one for each value of a trace. */
-    times: number[];
+    /** In milliseconds since the epoch. */
+    start: number;
+    stepMs: number;
     traces: Trace[];
+    showsKeys: boolean;
     format: (value: number) => string;
-    /** A click on the values at this index. */
     onpick: (index: number) => void;
   }
 
-  let { title, note, kind, times, traces, format, onpick }: Props = $props();
+  let { title, note, kind, start, stepMs, traces, showsKeys, format, onpick }: Props = $props();
 
-  const HEIGHT = 150;
+  const HEIGHT = 132;
   const isDark = new MediaQuery("(prefers-color-scheme: dark)");
-  const data: uPlot.AlignedData = $derived([times, ...traces.map((trace) => trace.values)]);
 
   let width = $state(0);
   let plot = $state.raw<uPlot>();
-  let hovered = $state<number | null>(null);
+  /** The start of the chosen step. Unlike an index, it stays with its values as time moves on. */
+  let chosen = $state<number | null>(null);
+
+  const columns = $derived(traces.map((trace) => trace.values));
+  const drawn = $derived(kind === "bars" ? stacked(columns) : columns);
+  const times = $derived((drawn[0] ?? []).map((_, step) => start + (step + 0.5) * stepMs));
+  // The first trace is drawn last, so that it lies in front. As text, equal colours do not count as a change.
+  const colors = $derived(traces.map((trace) => trace.color).join());
+  const data: uPlot.AlignedData = $derived([times, ...drawn.toReversed()]);
+  const index = $derived(chosen === null ? peakOf(drawn) : within(Math.floor((chosen - start) / stepMs)));
+  const from = $derived(dateAndTime(start + index * stepMs));
+  const readings = $derived(
+    traces.map(({ values: { [index]: value }, ...key }) => ({
+      ...key,
+      value: typeof value === "number" ? format(value) : "none",
+    })),
+  );
+
+  function within(step: number) {
+    return Math.max(0, Math.min(step, times.length - 1));
+  }
+
+  function choose(step: number) {
+    chosen = start + within(step) * stepMs;
+  }
 
   function draw(element: HTMLElement) {
     // A canvas does not follow CSS, so a new theme needs a new chart.
     void isDark.current;
-    const chart = untrack(() => {
-      const colors = traces.map((trace) => trace.color);
-      const options = chartOptions({ kind, colors, format, onHover: (index) => (hovered = index) });
-      return new uPlot({ ...options, width, height: HEIGHT }, data, element);
-    });
+    const options = chartOptions({ kind, colors: colors.split(",").toReversed(), format });
+    const chart = untrack(() => new uPlot({ ...options, width, height: HEIGHT }, data, element));
+    chart.over.addEventListener("pointermove", ({ offsetX }) => choose(chart.posToIdx(offsetX)));
+    chart.over.addEventListener("pointerleave", () => element.matches(":focus-visible") || (chosen = null));
     chart.over.addEventListener("click", ({ offsetX }) => onpick(chart.posToIdx(offsetX)));
     plot = chart;
     return () => chart.destroy();
+  }
+
+  function onkeydown(event: KeyboardEvent) {
+    const moves: Partial<Record<string, number>> = {
+      ArrowLeft: index - 1,
+      ArrowDown: index - 1,
+      ArrowRight: index + 1,
+      ArrowUp: index + 1,
+      Home: 0,
+      End: times.length,
+    };
+    const target = moves[event.key];
+    if (target !== undefined) choose(target);
+    else if (event.key === "Enter" || event.key === " ") onpick(index);
+    else return;
+    event.preventDefault();
   }
 
   $effect(() => plot?.setSize({ width, height: HEIGHT }));
@@ -60,22 +103,47 @@
   <figcaption class="row">
     <span class="title">{title}</span>
     <span class="note muted small truncate">{note}</span>
-    {#each traces as { label, color, values } (label)}
-      {const value = $derived(hovered === null ? undefined : values[hovered])}
-      <span class="row key muted small">
-        <span class="swatch" style:background="var({color})"></span>
-        {label}
-        {#if typeof value === "number"}<span class="value">{format(value)}</span>{/if}
-      </span>
-    {/each}
+    {#if showsKeys}<ChartKeys keys={traces} />{/if}
   </figcaption>
-  <div role="img" aria-label="{title} over time" bind:clientWidth={width} {@attach draw}></div>
+  <div class="area">
+    <div
+      class="plot"
+      style:height="{HEIGHT}px"
+      role="slider"
+      tabindex="0"
+      aria-label="{title} over time; Enter shows the calls"
+      aria-valuemin={0}
+      aria-valuemax={times.length - 1}
+      aria-valuenow={index}
+      aria-valuetext="{from}: {readings.map(({ label, value }) => `${label} ${value}`).join(', ')}"
+      bind:clientWidth={width}
+      onfocus={() => choose(index)}
+      onblur={() => (chosen = null)}
+      {onkeydown}
+      {@attach draw}
+    ></div>
+    {#if chosen !== null && plot}
+      {const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = $derived(plot.over)}
+      {const left = $derived(offsetLeft + (index * offsetWidth) / times.length)}
+      <div
+        class="step"
+        style:left="{left}px"
+        style:top="{offsetTop}px"
+        style:width="{offsetWidth / times.length}px"
+        style:height="{offsetHeight}px"
+      ></div>
+      <div class={["readings small", { early: left < width / 2 }]} aria-hidden="true">
+        <p>{from}</p>
+        <ChartKeys keys={readings} />
+      </div>
+    {/if}
+  </div>
 </figure>
 
 <style>
   figure {
     padding: 10px var(--space-3) var(--space-1);
-    overflow: hidden;
+    overflow: visible;
   }
   figcaption {
     margin-bottom: var(--space-1);
@@ -87,23 +155,42 @@
   .note {
     flex: 1;
   }
-  .key {
-    gap: 5px;
-    margin-left: var(--space-1);
+  .area {
+    position: relative;
   }
-  .swatch {
-    width: 8px;
-    height: 8px;
+  .plot {
+    overflow: hidden;
     border-radius: 2px;
   }
-  .value {
-    color: var(--text);
-    font-variant-numeric: tabular-nums;
-  }
-  figure :global(.u-over) {
+  .plot :global(.u-over) {
     cursor: pointer;
   }
-  figure :global(.u-hz .u-cursor-x) {
-    border-right: 1px solid var(--border-strong);
+  .step,
+  .readings {
+    position: absolute;
+    pointer-events: none;
+  }
+  .step {
+    background: var(--selected);
+    box-shadow: 0 0 0 0.5px var(--border-strong);
+  }
+  /* Below the plot, so that it hides no step. */
+  .readings {
+    top: calc(100% - 22px);
+    right: 0;
+    z-index: 3;
+    display: grid;
+    gap: 2px;
+    max-width: 100%;
+    padding: 6px var(--space-2);
+    border: var(--line);
+    border-radius: var(--radius);
+    background: var(--surface-raised);
+    box-shadow: var(--shadow-floating);
+    font-variant-numeric: tabular-nums;
+  }
+  .readings.early {
+    right: auto;
+    left: 0;
   }
 </style>

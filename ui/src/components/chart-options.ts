@@ -2,14 +2,13 @@
 
 import uPlot from "uplot";
 
-/** Bars are for counts, lines for measurements. */
+/** Bars are for counts, and stack; lines for measurements. */
 export type ChartKind = "bars" | "lines";
 
 interface Look {
   kind: ChartKind;
   colors: string[];
   format: (value: number) => string;
-  onHover: (index: number | null) => void;
 }
 
 const MINUTE_MS = 60_000;
@@ -20,7 +19,6 @@ export function chartOptions({
   kind,
   colors,
   format,
-  onHover,
 }: Look): Omit<uPlot.Options, "width" | "height"> {
   const style = getComputedStyle(document.documentElement);
   const token = (name: string) => style.getPropertyValue(name);
@@ -29,9 +27,7 @@ export function chartOptions({
     ms: 1,
     padding: [8, 12, 0, 0],
     legend: { show: false },
-    // Unless told otherwise, uPlot swallows a click during which the pointer moved.
-    cursor: { y: false, drag: { x: false, click: () => {} }, points: { show: false } },
-    hooks: { setCursor: [(plot) => onHover(plot.cursor.idx ?? null)] },
+    cursor: { show: false },
     scales: { x: { range: timeRange }, y: { range: (_plot, _min, max) => [0, (max || 1) * 1.1] } },
     axes: [
       { ...axis, size: 26, space: 64, grid: { show: false }, values: timeLabels },

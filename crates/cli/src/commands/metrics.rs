@@ -3,16 +3,55 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use clap::Args;
 use mcpdeck_api::*;
 
 use super::Context;
-use crate::output::table;
+use crate::output::{document, table};
 
-pub fn run(context: &Context, server: Option<String>, since: Duration) -> Result<(), ApiError> {
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  mcpdeck metrics github --since 7d
+  mcpdeck metrics --by-host --csv > metrics.csv")]
+pub struct ShowMetrics {
+    /// Only this server
+    name: Option<String>,
+    /// How far back to look, such as 15m, 24h or 7d
+    #[arg(long, default_value = "24h", value_parser = humantime::parse_duration)]
+    since: Duration,
+    /// Only the calls of this host, by the name that it gives itself
+    #[arg(long)]
+    host: Option<String>,
+    /// One row for each tool and host
+    #[arg(long)]
+    by_host: bool,
+    /// Print CSV for a spreadsheet
+    #[arg(long)]
+    csv: bool,
+}
+
+pub fn run(context: &Context, arguments: ShowMetrics) -> Result<(), ApiError> {
+    let ShowMetrics { name, since, host, by_host, csv } = arguments;
+    if csv && context.output.json {
+        return Err(ApiError::invalid("--csv and --json are two formats").with_hint("give only one of them"));
+    }
     let window_ms = since.as_millis().try_into().unwrap_or(u64::MAX);
-    context.output.report(&context.client.call(&GetMetrics { server, window_ms })?, |metrics| {
+    let metrics =
+        context.client.call(&GetMetrics { server: name, window_ms, host, by_host: Some(by_host) })?;
+    if csv {
+        return document(&metrics.export(ExportFormat::Csv));
+    }
+    context.output.report(&metrics, |metrics| {
+        let since = humantime::format_duration(since);
+        if metrics.tools.is_empty() && !metrics.hosts.is_empty() {
+            return format!(
+                "That host called no tool in the last {since}. These did: {}.",
+                metrics.hosts.join(", ")
+            );
+        }
         if metrics.tools.is_empty() {
-            return format!("No tool was called in the last {}.", humantime::format_duration(since));
+            return format!("No tool was called in the last {since}.");
         }
         let header = [
             "SERVER",
@@ -26,7 +65,7 @@ pub fn run(context: &Context, server: Option<String>, since: Duration) -> Result
             "INPUT",
             "DISCONNECTS",
             "OUTPUT",
-            "CLIENTS",
+            if by_host { "HOST" } else { "CLIENTS" },
         ];
         table(header, metrics.tools.iter().map(row))
     });
@@ -51,7 +90,7 @@ fn row(tool: &ToolMetrics) -> [String; 12] {
         rate(tool.input_required),
         tool.disconnects.to_string(),
         ByteSize(tool.output_bytes).to_string(),
-        counts(&tool.clients),
+        tool.host.clone().unwrap_or_else(|| counts(&tool.clients)),
     ]
 }
 

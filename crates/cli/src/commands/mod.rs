@@ -24,6 +24,7 @@ use serde_json::json;
 
 pub use self::audit::Audit;
 pub use self::export::Export;
+pub use self::metrics::ShowMetrics;
 pub use self::traffic::Traffic;
 use crate::arguments::{Command, Name};
 use crate::output::Output;
@@ -76,7 +77,7 @@ pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiE
         Command::Call { name, tool, arguments } => return tools::call(&context, name, tool, arguments),
         Command::Support { name } => support::run(&context, name)?,
         Command::Tokens { name } => tokens::run(&context, name)?,
-        Command::Metrics { name, since } => metrics::run(&context, name, since)?,
+        Command::Metrics(arguments) => metrics::run(&context, arguments)?,
         Command::Traffic(arguments) => return traffic::run(&context, *arguments),
         Command::Warnings { name } => warnings::run(&context, name)?,
         Command::Audit(arguments) => return audit::run(&context, *arguments),

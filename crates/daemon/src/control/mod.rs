@@ -5,6 +5,7 @@ mod doctor;
 mod export;
 mod hosts;
 mod login;
+mod metrics;
 mod playground;
 mod reports;
 mod secrets;

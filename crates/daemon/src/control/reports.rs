@@ -1,10 +1,9 @@
-//! Status, metrics and warnings.
+//! Status and warnings.
 
 use std::sync::Arc;
 
 use mcpdeck_api::*;
 use mcpdeck_gateway::Server;
-use mcpdeck_telemetry::CallFilter;
 
 use super::Answer;
 use crate::daemon::Daemon;
@@ -31,35 +30,6 @@ impl Answer for GetDaemon {
 impl Answer for GetStatus {
     async fn answer(self, daemon: &Daemon) -> Result<Status, ApiError> {
         Ok(daemon.status())
-    }
-}
-
-impl Answer for GetMetrics {
-    async fn answer(self, daemon: &Daemon) -> Result<Metrics, ApiError> {
-        let filter = CallFilter {
-            server: self.server.clone(),
-            tool: None,
-            window_ms: self.window_ms,
-            now: mcpdeck_telemetry::now_ms(),
-        };
-        let tools = daemon.services().store.metrics(filter).await.map_err(ApiError::failed)?;
-        // The records of a removed server can still be read, but a mistyped name is an error.
-        if let Some(name) = self.server.filter(|_| tools.is_empty()) {
-            daemon.server(&name)?;
-        }
-        Ok(Metrics { tools })
-    }
-}
-
-impl Answer for GetSeries {
-    async fn answer(self, daemon: &Daemon) -> Result<Series, ApiError> {
-        let filter = CallFilter {
-            server: self.server,
-            tool: self.tool,
-            window_ms: self.window_ms,
-            now: mcpdeck_telemetry::now_ms(),
-        };
-        daemon.services().store.series(filter, self.points).await.map_err(ApiError::failed)
     }
 }
 

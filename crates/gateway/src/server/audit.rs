@@ -99,14 +99,14 @@ impl Server {
     async fn usage(&self, bypassing_hosts: Vec<String>) -> Usage {
         let filter = CallFilter {
             server: Some(self.name.clone()),
-            tool: None,
             window_ms: METRICS_WINDOW.as_millis() as u64,
             now: mcpdeck_telemetry::now_ms(),
+            ..CallFilter::default()
         };
         Usage {
             hosts: self.hosts_seen(),
             bypassing_hosts,
-            tools: self.services.store.metrics(filter).await.unwrap_or_default(),
+            tools: self.services.store.metrics(filter).await.unwrap_or_default().tools,
             warnings: self.services.warnings.of(&self.name),
             seen: self.memory.findings().await,
         }

@@ -36,7 +36,7 @@ struct Tool {
 }
 
 impl Calls {
-    pub fn of(Metrics { mut tools }: Metrics, hours: u32) -> Self {
+    pub fn of(Metrics { mut tools, .. }: Metrics, hours: u32) -> Self {
         tools.sort_by_key(|tool| {
             Reverse((tool.tool_errors + tool.protocol_errors.values().sum::<u64>(), tool.calls))
         });

@@ -1,139 +1,157 @@
+<!-- @component Only the rows in view exist. Space stands in for the rest, so that it stays a real table. -->
 <script lang="ts">
-  import type { ToolMetrics } from "../../api/types";
-  import { href } from "../../app/routes";
-  import { bytes, count, latency, rate } from "../../lib/format";
-  import { timeRange } from "./time-range.svelte";
-  import { largestFirst, type ToolId, toolKey } from "./tool-metrics";
+  import ChevronDown from "@lucide/svelte/icons/chevron-down";
+  import ChevronUp from "@lucide/svelte/icons/chevron-up";
+
+  import { nextSort, type Row, type Sort } from "./table-rows";
+  import { isOf, type ToolId } from "./tool-metrics";
+  import ToolRow from "./ToolRow.svelte";
+  import { view } from "./view.svelte";
 
   interface Props {
-    tools: ToolMetrics[];
+    rows: Row[];
+    isSplit: boolean;
     showsServer: boolean;
+    host?: string;
+    filter: string;
     /** The tool that the charts show. */
     selected: ToolId | null;
   }
 
-  let { tools, showsServer, selected = $bindable() }: Props = $props();
+  let { rows, isSplit, showsServer, host, filter, selected = $bindable() }: Props = $props();
 
-  const COLUMNS = [
-    ["Calls", "Tool calls in the time range"],
-    ["p50", "Median latency"],
-    ["p95", "95th percentile of latency"],
-    ["p99", "99th percentile of latency"],
-    ["isError", "Share of results with isError"],
-    ["Protocol errors", "JSON-RPC errors by code"],
-    ["Input required", "Share of calls in which the server asked the host for input"],
-    ["Disconnects", "Calls that the host cancelled or left before their answer"],
-    ["Output", "Size of all answers together"],
+  const SPARE_ROWS = 6;
+  const FIGURES: [by: Sort["by"], label: string, width: number, meaning: string][] = [
+    ["calls", "Calls", 80, "Tool calls in the time range"],
+    ["p50", "p50", 64, "Median latency"],
+    ["p95", "p95", 64, "95th percentile of latency"],
+    ["p99", "p99", 64, "99th percentile of latency"],
+    ["toolErrors", "isError", 68, "Share of results with isError"],
+    ["protocolErrors", "Protocol errors", 118, "JSON-RPC errors by code"],
+    ["inputRequired", "Input", 58, "Share of calls in which the server asked the host for input"],
+    ["disconnects", "Disconnects", 100, "Calls that the host cancelled or left before their answer"],
+    ["output", "Output", 76, "Size of all answers together"],
   ];
 
-  const busiestFirst = $derived(tools.toSorted((a, b) => b.calls - a.calls || a.tool.localeCompare(b.tool)));
+  let viewport = $state<HTMLElement>();
+  let [top, height] = $state([0, 0]);
+
+  const rowHeight = $derived(isSplit ? 30 : 44);
+  const length = $derived(Math.ceil(height / rowHeight) + 2 * SPARE_ROWS);
+  const first = $derived(Math.max(0, Math.min(Math.floor(top / rowHeight) - SPARE_ROWS, rows.length - length)));
+  const shown = $derived(rows.slice(first, first + length));
+
+  $effect(() => {
+    void [view.sort, filter, rowHeight];
+    viewport?.scrollTo({ top: 0 });
+  });
 </script>
 
-<div class="card">
-  <table aria-label="Tools">
+{#snippet heading(by: Sort["by"], label: string, width?: number, meaning?: string)}
+  {const direction = $derived(view.sort.isDescending ? "descending" : "ascending")}
+  {const Arrow = $derived(view.sort.isDescending ? ChevronDown : ChevronUp)}
+  <th
+    class={{ figure: meaning }}
+    style:width={width && `${width}px`}
+    aria-sort={view.sort.by === by ? direction : undefined}
+  >
+    <button title={meaning} onclick={() => (view.sort = nextSort(view.sort, by))}>
+      {label}{#if view.sort.by === by}<Arrow size={12} />{/if}
+    </button>
+  </th>
+{/snippet}
+
+<div
+  class="viewport"
+  bind:this={viewport}
+  bind:clientHeight={height}
+  onscroll={({ currentTarget }) => (top = currentTarget.scrollTop)}
+>
+  <table
+    aria-label="Tools"
+    aria-rowcount={rows.length + 1}
+    style:min-width="{isSplit ? 900 : 850}px"
+    style:--row-height="{rowHeight}px"
+    style:--above="{first * rowHeight}px"
+    style:--below="{(rows.length - first - shown.length) * rowHeight}px"
+  >
     <thead>
-      <tr>
-        <th>Tool and clients</th>
-        {#each COLUMNS as [label, title] (label)}<th class="numeric" {title}>{label}</th>{/each}
+      <tr aria-rowindex={1}>
+        {@render heading("tool", isSplit ? "Tool" : "Tool and clients")}
+        {#if isSplit}{@render heading("host", "Host", 96)}{/if}
+        {#each FIGURES as [by, label, width, meaning] (by)}{@render heading(by, label, width, meaning)}{/each}
       </tr>
     </thead>
     <tbody>
-      {#each busiestFirst as row (toolKey(row))}
-        {const { server, tool, calls } = $derived(row)}
-        {const isSelected = $derived(selected !== null && toolKey(selected) === toolKey(row))}
-        {const clients = $derived(
-          largestFirst(row.clients)
-            .map(([client, calls]) => `${client} ${count(calls)}`)
-            .join(" · "),
-        )}
-        <tr class={{ selected: isSelected }}>
-          <th scope="row">
-            <button
-              title="Chart {tool}"
-              aria-pressed={isSelected}
-              onclick={() => (selected = isSelected ? null : { server, tool })}
-            >
-              {#if showsServer}<span class="muted">{server} /</span>{/if}
-              {tool}
-            </button>
-            <p class="muted small">{clients}</p>
-          </th>
-          <td class="numeric">
-            <a
-              class="text-link"
-              title="Show the calls of {tool}"
-              href={href({ screen: "traffic", server, tool, time: timeRange.id })}
-            >
-              {count(calls)}
-            </a>
-          </td>
-          <td class="numeric">{latency(row.p50_ms)}</td>
-          <td class="numeric">{latency(row.p95_ms)}</td>
-          <td class="numeric">{latency(row.p99_ms)}</td>
-          <td class={["numeric", row.tool_errors > 0 ? "bad" : "muted"]}>{rate(row.tool_errors, calls)}</td>
-          <td class="numeric">
-            {#each largestFirst(row.protocol_errors) as [code, times] (code)}
-              <p class="bad">{code} × {count(times)}</p>
-            {:else}
-              <span class="muted">0</span>
-            {/each}
-          </td>
-          <td class={["numeric", { muted: row.input_required === 0 }]}>{rate(row.input_required, calls)}</td>
-          <td class={["numeric", { muted: row.disconnects === 0 }]}>{count(row.disconnects)}</td>
-          <td class="numeric" title="{bytes(Math.round(row.output_bytes / calls))} a call">
-            {bytes(row.output_bytes)}
-          </td>
-        </tr>
+      {#each shown as { key, metrics }, index (key)}
+        {const isSelected = $derived(selected !== null && isOf(metrics, selected))}
+        <ToolRow
+          row={metrics}
+          position={first + index + 2}
+          {showsServer}
+          {host}
+          {isSelected}
+          onselect={() => (selected = isSelected ? null : { server: metrics.server, tool: metrics.tool })}
+        />
       {/each}
     </tbody>
   </table>
+  {#if rows.length === 0}<p class="none muted">No name matches “{filter}”.</p>{/if}
 </div>
 
 <style>
-  .numeric:not(:last-child) {
-    padding-inline: var(--space-2);
+  .viewport {
+    border-top: var(--line);
+    overflow: auto;
+    overflow-anchor: none;
+    scroll-padding-top: 32px;
   }
-  /* Takes the width that the figures leave, and stays in view while they scroll. */
-  th:first-child {
+  table {
+    table-layout: fixed;
+    border-collapse: separate;
+    border-spacing: 0;
+  }
+  tbody::before,
+  tbody::after {
+    display: table-row;
+    height: var(--above);
+    content: "";
+  }
+  tbody::after {
+    height: var(--below);
+  }
+  th {
     position: sticky;
+    top: 0;
+    z-index: 1;
+    padding-inline: 0 var(--space-2);
+    border-bottom: var(--line);
+  }
+  th:first-child {
     left: 0;
-    width: 100%;
-    min-width: 170px;
-    max-width: 0;
+    z-index: 2;
+    padding-left: var(--space-3);
   }
-  tbody th {
-    padding-block: 6px;
-    background: var(--surface);
-  }
-  .selected > * {
-    background: var(--accent-soft);
+  th:last-child {
+    padding-right: var(--space-3);
   }
   button {
-    display: block;
-    max-width: 100%;
-    text-align: left;
-    font-weight: 500;
+    display: flex;
+    align-items: center;
+    gap: 2px;
+    width: 100%;
   }
-  button:hover {
-    color: var(--accent-text);
+  .figure button {
+    flex-direction: row-reverse;
   }
-  .bad {
-    color: var(--danger);
+  button:hover,
+  [aria-sort] button {
+    color: var(--text);
   }
-
-  @media (max-width: 1100px) {
-    table {
-      font-size: var(--text-small);
-    }
-    thead .numeric {
-      white-space: normal;
-    }
-    .numeric:not(:last-child) {
-      padding-inline: 6px;
-    }
-    th:first-child {
-      min-width: 132px;
-      padding-right: 0;
-    }
+  .none {
+    position: sticky;
+    left: 0;
+    padding: var(--space-5);
+    text-align: center;
   }
 </style>

@@ -1,11 +1,11 @@
 <script lang="ts">
   import type { TrafficCall } from "../../api/types";
+  import FilterSelect from "../../components/FilterSelect.svelte";
   import { dateAndTime, timeOfDay } from "../../lib/format";
   import { revealed } from "../../lib/terminal-text";
-  import { RANGE_LABELS } from "../metrics/time-range.svelte";
+  import { RANGE_LABELS } from "../metrics/time-range";
   import { OUTCOMES } from "./call-labels";
   import { type Choices, spanOf } from "./choices";
-  import FilterSelect from "./FilterSelect.svelte";
 
   interface Props {
     choices: Choices;

@@ -6,9 +6,9 @@
 
   let { servers, route }: { servers: ServerStatus[]; route: TrafficRoute } = $props();
 
-  const { server = "", tool = "", time = "" } = $derived(route);
+  const { server = "", tool = "", host = "", outcome = "", time = "" } = $derived(route);
 </script>
 
 <Page title="Traffic">
-  <TrafficView server={null} servers={servers.map(({ name }) => name)} initial={{ server, tool, time }} />
+  <TrafficView server={null} servers={servers.map(({ name }) => name)} initial={{ server, tool, host, outcome, time }} />
 </Page>

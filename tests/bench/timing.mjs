@@ -1,0 +1,13 @@
+export async function timed(work) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+export const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
+
+export async function report(label, runs, work) {
+  const times = [];
+  while (times.length < runs) times.push(await timed(work));
+  console.log(`${label}: ${median(times).toFixed(1)} ms, at most ${Math.max(...times).toFixed(1)}`);
+}
