@@ -1,7 +1,9 @@
-# Shared by scripts/run and scripts/test: installs what is missing, and says what and why.
+# Shared by the other scripts: installs what is missing, and says what and why.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 target=${CARGO_TARGET_DIR:-target}
+# One set of features for all builds, so that nothing is compiled twice.
+everything=(--locked --workspace --features mcpdeck-desktop/custom-protocol)
 
 say() { printf '\n== %s\n' "$*" >&2; }
 fail() {
@@ -65,4 +67,32 @@ build_pages() {
   need_npm_packages ui "they build the window's pages"
   say "Building the window's pages"
   npm run --prefix ui --silent build -- --logLevel warn
+}
+
+install_python_packages() {
+  python3 -m venv --clear "$target/$1"
+  "$target/$1/bin/pip" install --quiet --requirement "$2"
+}
+
+need_test_tools() {
+  [[ $OSTYPE == linux* ]] || fail "the end-to-end tests need Linux; \`cargo test --workspace\` runs the others"
+  need_rust
+  build_pages
+  need_packages \
+    "xvfb|has Xvfb|gives the window tests a display" \
+    "webkit2gtk-driver|has WebKitWebDriver|drives the window" \
+    "openbox|has openbox|is the window manager of that display" \
+    "wmctrl|has wmctrl|closes the window as a user does" \
+    "fonts-dejavu-core|fc-match sans|gives the window's text a size" \
+    "dbus|has dbus-daemon && has dbus-send|carries the keychain and the tray" \
+    "systemd|has busctl|clicks the tray's menu with busctl" \
+    "dunst|has dunst|shows the notifications" \
+    "libglib2.0-bin|has gio|runs the login entry as a desktop does" \
+    "gnome-keyring|has gnome-keyring-daemon|is the keychain" \
+    "libsecret-tools|has secret-tool|reads the keychain independently" \
+    "openssl|has openssl|makes a test certificate" \
+    "python3-venv|python3 -c 'import ensurepip'|runs a published Python server"
+  need_npm_packages tests "published servers, clients, Claude Code and the conformance suite"
+  once_for tests/requirements.txt "$target/test-python/installed" "Installing a published Python server" \
+    install_python_packages test-python tests/requirements.txt
 }

@@ -24,13 +24,14 @@ const LEGACY_REQUESTS = { "roots/list": ListRootsRequestSchema, "elicitation/cre
  * `server` is a name in the deck or, to go past mcpdeck, a `{ command, args }` or `{ url, headers }`.
  * `handlers` answer the server's questions, by method. The modern client is pinned, so it cannot fall back.
  */
-export async function connectClient(deck, server, { era, door, capabilities = {}, handlers = {} }) {
+export async function connectClient(
+  deck,
+  server,
+  { era, door, name = `${era}-${door}`, capabilities = {}, handlers = {} },
+) {
   const sdk = SDKS[era];
   const negotiation = era === "modern" && { versionNegotiation: { mode: { pin: "2026-07-28" } } };
-  const client = new sdk.Client(
-    { name: `${era}-${door}`, version: "1.0.0" },
-    { capabilities, ...negotiation },
-  );
+  const client = new sdk.Client({ name, version: "1.0.0" }, { capabilities, ...negotiation });
   for (const [method, handler] of Object.entries(handlers)) {
     client.setRequestHandler(era === "legacy" ? LEGACY_REQUESTS[method] : method, handler);
   }

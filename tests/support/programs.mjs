@@ -6,7 +6,8 @@ import { fileURLToPath } from "node:url";
 const TESTS = fileURLToPath(new URL("..", import.meta.url));
 const TARGET = resolve(TESTS, "..", process.env.CARGO_TARGET_DIR ?? "target");
 
-export const built = (name) => join(TARGET, "debug", name);
+/** The benchmarks set MCPDECK_PROFILE=release. */
+export const built = (name) => join(TARGET, process.env.MCPDECK_PROFILE ?? "debug", name);
 export const receiverProgram = (name) => join(TARGET, "test-receivers", name);
 export const installed = (...path) => join(TESTS, "node_modules", ...path);
 export const inPython = (environment, name) => join(TARGET, environment, "bin", name);

@@ -69,6 +69,10 @@ methods! {
     "status" GetStatus {} -> Status;
     /// Says what to read again. Changes that come faster than they are read are merged.
     "changes" WatchChanges {} -> (), then Change;
+    /// A reading at once, one after half a second, and then one every two seconds.
+    "load" WatchLoad {} -> (), then Load;
+    /// The tool calls of the last `window_ms`, by server.
+    "activity" GetActivity { pub window_ms: u64 } -> Activity;
 
     "server.definition" GetDefinition { pub name: String } -> ServerDefinition;
     /// Reads servers from pasted text: any host's JSON or TOML, a command line or a URL. It saves nothing.
@@ -159,6 +163,7 @@ methods! {
     /// With `start`, a server that has not listed its tools yet is started for it.
     "tokens.servers" GetServerTokens { pub server: Option<String>, pub start: bool } -> TokensByServer;
     "tokens.hosts" GetHostTokens { pub scope: HostScope } -> TokensByHost;
+    "tokens.unused" GetUnusedTools { pub server: Option<String> } -> Unused;
 
     /// Audits the server itself, not through the bridge, and keeps the report. With `call`, read-only tools run.
     /// Closing the connection ends the audit.

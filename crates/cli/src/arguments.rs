@@ -48,6 +48,8 @@ pub enum Command {
     Restart(Name),
     /// Show each server's state
     Status,
+    /// Show the memory and CPU that each server's processes take, and its calls in flight
+    Top,
     /// Show what a server wrote to stderr
     Logs {
         name: String,
@@ -86,6 +88,9 @@ pub enum Command {
     Tokens {
         /// Only this server, with each of its tools; it is started if it has never run
         name: Option<String>,
+        /// List the tools that were not called in the last 30 days
+        #[arg(long)]
+        unused: bool,
     },
     /// Show calls, latency and errors for each tool
     Metrics(crate::commands::ShowMetrics),

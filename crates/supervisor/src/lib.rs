@@ -9,6 +9,7 @@ mod backoff;
 mod capture;
 pub mod environment;
 mod logs;
+mod meter;
 pub mod network;
 mod process;
 #[cfg(unix)]
@@ -23,6 +24,7 @@ use windows as platform;
 
 pub use backoff::Backoff;
 pub use logs::{Log, LogLimits, Logs, Tail, remark_line};
+pub use meter::{Meter, Share};
 pub use platform::own_binary;
 pub use process::{Exit, Launch, Pipes, Process, SpawnError};
 #[cfg(unix)]

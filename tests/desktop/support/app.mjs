@@ -17,8 +17,9 @@ export const DESKTOP = built("mcpdeck-desktop");
  * Opens the app on a desktop of its own: display, session bus and keyring. The app starts the daemon.
  * With `alone`, it runs from a folder that has no `mcpdeck`. `prepare` gets the deck before anything runs.
  */
-export async function openApp(t, servers, { alone, prepare } = {}) {
+export async function openApp(t, servers, { alone, prepare, theme } = {}) {
   const deck = new Deck(t);
+  if (theme === "dark") deck.env.GTK_THEME = "Adwaita:dark";
   if (servers) deck.configure(servers);
   await prepare?.(deck);
   const keyring = await startKeyring(deck);

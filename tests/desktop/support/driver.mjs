@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 
+import { linesOf } from "../../support/wait.mjs";
 import { passes } from "./passes.mjs";
 import { Session } from "./webdriver.mjs";
 
@@ -11,23 +12,25 @@ export async function launch(deck, binary) {
   // In a group of its own, which then also holds the app and its web processes.
   const driver = spawn("WebKitWebDriver", ["--host=127.0.0.1", `--port=${port}`], {
     env: { ...deck.env, TAURI_WEBVIEW_AUTOMATION: "true" },
-    stdio: "ignore",
+    stdio: ["ignore", "ignore", "pipe"],
     detached: true,
   });
   await once(driver, "spawn");
   const ended = once(driver, "exit");
+  const stderr = linesOf(driver.stderr);
   deck.onClose(() => {
     try {
       process.kill(-driver.pid, "SIGKILL");
     } catch (error) {
       if (error.code !== "ESRCH") throw error;
     }
+    driver.stderr.destroy();
     return ended;
   });
 
   const url = `http://127.0.0.1:${port}`;
   await passes(() => fetch(`${url}/status`));
-  return Session.open(url, binary);
+  return Session.open(url, binary, () => stderr.all.slice(-20));
 }
 
 async function freePort() {

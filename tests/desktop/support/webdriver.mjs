@@ -2,19 +2,30 @@
 
 const ELEMENT_ID = "element-6066-11e4-a52e-4f735466cecf";
 
-export const Key = { control: "\uE009", down: "\uE015", escape: "\uE00C", enter: "\uE007", home: "\uE011", left: "\uE012", right: "\uE014" };
+export const Key = {
+  control: "\uE009",
+  tab: "\uE004",
+  down: "\uE015",
+  escape: "\uE00C",
+  enter: "\uE007",
+  home: "\uE011",
+  left: "\uE012",
+  right: "\uE014",
+};
 
 export class Session {
   #url;
+  #lastWords;
 
-  static async open(driverUrl, binary) {
+  /** `lastWords` gives the end of the app's stderr, which says why a window has gone. */
+  static async open(driverUrl, binary, lastWords) {
     const capabilities = { alwaysMatch: { "webkitgtk:browserOptions": { binary, args: [] } } };
     const { sessionId } = await send("POST", `${driverUrl}/session`, { capabilities });
-    return new Session(`${driverUrl}/session/${sessionId}`);
+    return new Session(`${driverUrl}/session/${sessionId}`, lastWords);
   }
 
-  constructor(url) {
-    this.#url = url;
+  constructor(url, lastWords) {
+    [this.#url, this.#lastWords] = [url, lastWords];
   }
 
   /** Runs a function in the page. It may be async, and sees nothing of the test but its arguments. */
@@ -49,7 +60,10 @@ export class Session {
   }
 
   post(command, body = {}) {
-    return send("POST", `${this.#url}/${command}`, body);
+    return send("POST", `${this.#url}/${command}`, body).catch((error) => {
+      if (error.message.includes("invalid session id")) error.message += this.#lastWords().join("\n");
+      throw error;
+    });
   }
 }
 

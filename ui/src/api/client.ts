@@ -1,5 +1,6 @@
 // The only module that knows Tauri. Every failure is an `ApiError`.
 
+import { getVersion } from "@tauri-apps/api/app";
 import { Channel, invoke } from "@tauri-apps/api/core";
 
 import { toApiError } from "./errors";
@@ -19,6 +20,8 @@ export interface StreamListener<Answer, Item> {
 export function call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
   return command("request", { method, params });
 }
+
+export const appVersion: () => Promise<string> = getVersion;
 
 export function startDaemon(): Promise<null> {
   return command("start_daemon", {});

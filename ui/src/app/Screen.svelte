@@ -1,9 +1,11 @@
 <script lang="ts">
   import type { ServerStatus } from "../api/types";
   import AuditScreen from "../screens/audit/AuditScreen.svelte";
+  import DoctorScreen from "../screens/doctor/DoctorScreen.svelte";
   import HostsScreen from "../screens/hosts/HostsScreen.svelte";
   import ReviewScreen from "../screens/hosts/ReviewScreen.svelte";
   import MetricsScreen from "../screens/metrics/MetricsScreen.svelte";
+  import OverviewScreen from "../screens/overview/OverviewScreen.svelte";
   import SecretsScreen from "../screens/secrets/SecretsScreen.svelte";
   import AddServerScreen from "../screens/server-form/AddServerScreen.svelte";
   import EditServerScreen from "../screens/server-form/EditServerScreen.svelte";
@@ -58,6 +60,10 @@
   <SecretsScreen />
 {:else if route.screen === "settings"}
   <SettingsScreen />
-{:else}
+{:else if route.screen === "doctor"}
+  <DoctorScreen />
+{:else if route.screen === "servers"}
   <ServersScreen {servers} />
+{:else}
+  <OverviewScreen {servers} />
 {/if}

@@ -7,6 +7,6 @@ test.each(["add", "a/b?c=d&tab=log#e", "100% + 笔记"])("the server name %s sur
   expect(parseRoute(href(route))).toEqual(route);
 });
 
-test.each(["", "#nowhere", "#server", "#edit?name="])("the address %j leads to the list", (fragment) => {
-  expect(parseRoute(fragment)).toEqual({ screen: "servers" });
+test.each(["", "#nowhere", "#server", "#edit?name="])("the address %j leads to the overview", (fragment) => {
+  expect(parseRoute(fragment)).toEqual({ screen: "overview" });
 });

@@ -4,6 +4,8 @@ import type { Door, TrafficOutcome } from "../api/types";
 
 export const SERVER_TABS = ["overview", "metrics", "traffic", "log", "warnings", "audit", "support"] as const;
 const PLAIN_SCREENS = [
+  "overview",
+  "doctor",
   "servers",
   "add",
   "hosts",
@@ -107,5 +109,5 @@ export function parseRoute(fragment: string): Route {
       door: (["stdio", "http"] as const).find((door) => door === details.get("door")),
     };
   }
-  return { screen: PLAIN_SCREENS.find((plain) => plain === screen) ?? "servers" };
+  return { screen: PLAIN_SCREENS.find((plain) => plain === screen) ?? "overview" };
 }

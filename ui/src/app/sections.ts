@@ -3,6 +3,7 @@ import ArrowLeftRight from "@lucide/svelte/icons/arrow-left-right";
 import ChartColumn from "@lucide/svelte/icons/chart-column";
 import ClipboardCheck from "@lucide/svelte/icons/clipboard-check";
 import FlaskConical from "@lucide/svelte/icons/flask-conical";
+import Gauge from "@lucide/svelte/icons/gauge";
 import Grid from "@lucide/svelte/icons/grid-2x2-check";
 import KeyRound from "@lucide/svelte/icons/key-round";
 import Layers from "@lucide/svelte/icons/layers";
@@ -11,6 +12,7 @@ import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
 
 /** The screens that the sidebar and the palette lead to. */
 export const SECTIONS = [
+  { screen: "overview", label: "Overview", icon: Gauge },
   { screen: "servers", label: "Servers", icon: Layers },
   { screen: "hosts", label: "Hosts", icon: AppWindow },
   { screen: "metrics", label: "Metrics", icon: ChartColumn },

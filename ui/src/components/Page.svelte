@@ -11,11 +11,16 @@
   }
 
   let { title, badge, actions, tabs, children }: Props = $props();
+
+  /** So that a screen reader names the new screen, and Tab goes on from its top. */
+  function takeFocus(heading: HTMLElement) {
+    if (!heading.closest("main")?.contains(document.activeElement)) heading.focus();
+  }
 </script>
 
 <header>
   <div class="row bar">
-    <h1 class="truncate">{title}</h1>
+    <h1 class="truncate" tabindex="-1" {@attach takeFocus}>{title}</h1>
     {@render badge?.()}
     <div class="row actions">{@render actions?.()}</div>
   </div>
@@ -33,6 +38,7 @@
     height: var(--header-height);
   }
   h1 {
+    outline: none;
     font-size: var(--text-large);
   }
   .actions {

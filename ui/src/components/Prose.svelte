@@ -2,9 +2,10 @@
 <script lang="ts">
   import { sentence } from "../lib/format";
 
-  let { text }: { text: string } = $props();
+  /** With `goesOn`, it does not begin a sentence. */
+  let { text, goesOn }: { text: string; goesOn?: boolean } = $props();
 
-  const parts = $derived(sentence(text).split(/`([^`]+)`/));
+  const parts = $derived((goesOn ? text : sentence(text)).split(/`([^`]+)`/));
 </script>
 
 {#each parts as part, index (index)}{#if index % 2}<code>{part}</code>{:else}{part}{/if}{/each}

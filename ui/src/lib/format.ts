@@ -36,6 +36,10 @@ export function rate(part: number, total: number): string {
   return share > 0 && share < 0.001 ? "<0.1%" : percentage.format(share);
 }
 
+export function cpu(percent: number | null | undefined): string {
+  return typeof percent === "number" ? `${percent.toFixed(percent < 9.95 ? 1 : 0)}%` : "–";
+}
+
 export function elapsed(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
   if (seconds < 60) return `${seconds} s`;

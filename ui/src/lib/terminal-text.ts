@@ -7,6 +7,10 @@ export function plainText(output: string): string {
   return withVisibleControls(stripAnsi(output.replace(/\r$/, "")));
 }
 
+export function plainLines(output: string): string {
+  return output.split("\n").map(plainText).join("\n");
+}
+
 export function withVisibleControls(text: string): string {
   return text.replace(/(?!\t)\p{Cc}/gu, (control) => {
     const code = control.charCodeAt(0);

@@ -100,11 +100,25 @@ pub struct InstanceStatus {
 pub struct Failure {
     pub cause: String,
     pub hint: Option<String>,
+    #[serde(default)]
+    pub remedy: Remedy,
     pub exit_code: Option<i32>,
     pub signal: Option<i32>,
     /// The process's last lines, redacted.
     pub stderr: Vec<String>,
     pub at: i64,
+}
+
+/// Where the mending of a failure begins.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Remedy {
+    #[default]
+    ReadLog,
+    EditDefinition,
+    SetSecret {
+        key: String,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -13,6 +13,7 @@ mod status;
 mod support;
 mod tokens;
 mod tools;
+mod top;
 mod traffic;
 mod warnings;
 
@@ -57,6 +58,7 @@ pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiE
         Command::Stop(Name { name }) => status::after_order(&context, &StopServer { name })?,
         Command::Restart(Name { name }) => status::after_order(&context, &RestartServer { name })?,
         Command::Status => status::run(&context)?,
+        Command::Top => top::run(&context)?,
         Command::Logs { name, follow, lines } => {
             for batch in client.stream(&ReadLogs { name, lines, follow })? {
                 output.report(&batch?, |batch| {
@@ -76,7 +78,8 @@ pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiE
         Command::Tools(Name { name }) => tools::list(&context, name)?,
         Command::Call { name, tool, arguments } => return tools::call(&context, name, tool, arguments),
         Command::Support { name } => support::run(&context, name)?,
-        Command::Tokens { name } => tokens::run(&context, name)?,
+        Command::Tokens { name, unused: false } => tokens::run(&context, name)?,
+        Command::Tokens { name, unused: true } => tokens::unused(&context, name)?,
         Command::Metrics(arguments) => metrics::run(&context, arguments)?,
         Command::Traffic(arguments) => return traffic::run(&context, *arguments),
         Command::Warnings { name } => warnings::run(&context, name)?,

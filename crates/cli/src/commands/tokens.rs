@@ -40,6 +40,19 @@ pub fn run(context: &Context, name: Option<String>) -> Result<(), ApiError> {
     Ok(())
 }
 
+pub fn unused(context: &Context, server: Option<String>) -> Result<(), ApiError> {
+    context.output.report(&context.client.call(&GetUnusedTools { server })?, |Unused { days, servers }| {
+        if servers.is_empty() {
+            return format!("No counted tool went without a call in the last {days} days.");
+        }
+        let rows = servers.iter().flat_map(|UnusedTools { server, tools, .. }| {
+            tools.iter().map(|tool| [server.clone(), tool.name.clone(), tool.tokens.to_string()])
+        });
+        format!("Not called in the last {days} days:\n\n{}", table(["SERVER", "TOOL", "TOKENS"], rows))
+    });
+    Ok(())
+}
+
 fn server_row(ServerTokens { server, cost }: &ServerTokens) -> [String; 4] {
     let Some(cost) = cost else { return [server, "-", "-", "-"].map(str::to_owned) };
     let largest = cost.tools.iter().max_by_key(|tool| tool.tokens);

@@ -7,6 +7,7 @@ mod hosts;
 mod login;
 mod metrics;
 mod playground;
+mod overview;
 mod reports;
 mod secrets;
 mod servers;
@@ -146,6 +147,7 @@ async fn dispatch(
         SendRequest::NAME => {
             or_refuse!(playground::send(daemon, or_refuse!(parse(request)), &mut client).await)
         }
+        WatchLoad::NAME => or_refuse!(overview::watch_load(daemon, &mut client).await),
         WatchChanges::NAME => streams::changes(daemon, client).await,
         ReadLogs::NAME => {
             let wanted: ReadLogs = or_refuse!(parse(request));
@@ -155,6 +157,8 @@ async fn dispatch(
         _ => answer_one_of!(
             GetDaemon,
             GetStatus,
+            GetActivity,
+            GetUnusedTools,
             GetDefinition,
             ReadSnippet,
             TestServer,

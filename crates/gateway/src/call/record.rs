@@ -9,6 +9,7 @@ use mcpdeck_protocol::task::Stage;
 use mcpdeck_protocol::{Body, Json, Request, Response, code, deprecation, input};
 use mcpdeck_telemetry::{CallOutcome, CallRecord};
 use mcpdeck_upstream::Origin;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use crate::server::{Failure, Instance, Server};
 use crate::traffic::Capturing;
@@ -19,6 +20,7 @@ pub(crate) const MAX_NAME_BYTES: usize = 256;
 pub(crate) struct Recording {
     server: Arc<Server>,
     origin: Arc<Origin>,
+    _in_flight: Option<TaskTrackerToken>,
     began: Instant,
     record: CallRecord,
     payloads: Option<Capturing>,
@@ -58,6 +60,7 @@ impl Recording {
             span,
             server: Arc::clone(server),
             origin: Arc::clone(origin),
+            _in_flight: (request.method() == method::CALL_TOOL).then(|| server.tool_calls.token()),
             began: Instant::now(),
             record,
             payloads,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mcpdeck_api::ApiError;
+use mcpdeck_api::{ApiError, Remedy};
 use mcpdeck_protocol::RpcError;
 use mcpdeck_supervisor::{Exit, Process};
 use mcpdeck_upstream::Fault;
@@ -37,6 +37,7 @@ impl Failure {
             report: Box::new(mcpdeck_api::Failure {
                 cause,
                 hint: None,
+                remedy: if kind == Kind::Setup { Remedy::EditDefinition } else { Remedy::ReadLog },
                 exit_code: None,
                 signal: None,
                 stderr: Vec::new(),
@@ -47,6 +48,13 @@ impl Failure {
 
     pub fn cannot_start(kind: Kind, reason: impl fmt::Display) -> Self {
         Self::new(kind, format_args!("cannot start: {reason}"))
+    }
+
+    pub fn missing_secret(key: &str) -> Self {
+        let reason = format!("the secret {key:?} is not in the keychain");
+        let mut failure = Self::cannot_start(Kind::Setup, reason);
+        failure.report.remedy = Remedy::SetSecret { key: key.to_owned() };
+        failure.with_hint(format!("run `mcpdeck secret set {key}`"))
     }
 
     pub fn exited(process: &Process, exit: Exit) -> Self {

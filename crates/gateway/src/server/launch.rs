@@ -85,11 +85,7 @@ impl<'a> Launcher<'a> {
             values.map_err(|error| Failure::cannot_start(Kind::Outage, &error).with_hint(error.hint()))?;
         let mut secrets = HashMap::new();
         for (key, value) in keys.into_iter().zip(values) {
-            let missing = || {
-                Failure::cannot_start(Kind::Setup, format_args!("the secret {key:?} is not in the keychain"))
-                    .with_hint(format!("run `mcpdeck secret set {key}`"))
-            };
-            secrets.insert(key, value.ok_or_else(missing)?);
+            secrets.insert(key, value.ok_or_else(|| Failure::missing_secret(key))?);
             // The list of keys heals itself, should the database have been lost.
             self.services.store.remember(Shelf::SecretKeys, key, "", String::new());
         }

@@ -70,6 +70,8 @@ pub struct Server {
     announcements: broadcast::Sender<(Audience, Notification)>,
     /// Holds a token for each subscription to the server's resources or tasks.
     pub(crate) subscriptions: TaskTracker,
+    /// Holds a token for each tool call or task that has not ended.
+    pub(crate) tool_calls: TaskTracker,
     pub(crate) parked: ParkedCalls,
 }
 
@@ -132,6 +134,7 @@ impl Server {
             auditing: Default::default(),
             announcements: broadcast::Sender::new(QUEUED_ANNOUNCEMENTS),
             subscriptions: TaskTracker::new(),
+            tool_calls: TaskTracker::new(),
             parked: ParkedCalls::default(),
             memory,
             services,

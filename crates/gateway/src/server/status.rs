@@ -9,6 +9,10 @@ use super::Server;
 use super::slot::{Phase, Slot};
 
 impl Server {
+    pub fn tool_calls_in_flight(&self) -> usize {
+        self.tool_calls.len()
+    }
+
     pub fn status(&self) -> ServerStatus {
         let state = self.state.lock();
         let slot_states: Vec<State> = state.slots.iter().filter_map(|slot| state_of(slot)).collect();

@@ -5,7 +5,7 @@
   import TextField from "../../components/TextField.svelte";
 
   /** Without `secret`, the dialog asks for the key too. */
-  let { secret, onclose }: { secret?: SecretInfo; onclose: () => void } = $props();
+  let { secret, onclose }: { secret?: Pick<SecretInfo, "key">; onclose: () => void } = $props();
 
   let newKey = $state("");
   let value = $state("");

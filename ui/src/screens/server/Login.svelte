@@ -3,6 +3,7 @@
   import { onDestroy } from "svelte";
 
   import { call, stream } from "../../api/client";
+  import { query } from "../../api/query.svelte";
   import { Task } from "../../api/task.svelte";
   import type { ApiError, LoginBegun, LoginState, ServerStatus } from "../../api/types";
   import Button from "../../components/Button.svelte";
@@ -10,6 +11,7 @@
   import ErrorNotice from "../../components/ErrorNotice.svelte";
   import Section from "../../components/Section.svelte";
   import Spinner from "../../components/Spinner.svelte";
+  import ClientMetadata from "./ClientMetadata.svelte";
 
   let { server }: { server: ServerStatus } = $props();
 
@@ -23,6 +25,11 @@
   let cancel = $state<(() => void) | null>(null);
   let begun = $state.raw<LoginBegun | null>(null);
   const task = new Task();
+  const definition = query("server.definition", () => ({ name: server.name }), {
+    on: "status",
+    pauseMs: 1000,
+  });
+  const metadataUrl = $derived(definition.value?.oauth?.client_metadata_url);
   const isWanted = $derived(server.login === "needed" || server.login === "needs-more-scopes");
 
   function logIn() {
@@ -70,6 +77,7 @@
     {/if}
   </div>
   {#if task.error}<ErrorNotice error={task.error} />{/if}
+  {#if metadataUrl}<ClientMetadata name={server.name} url={metadataUrl} />{/if}
 </Section>
 
 <style>

@@ -6,6 +6,7 @@
   import ErrorNotice from "../../components/ErrorNotice.svelte";
   import Section from "../../components/Section.svelte";
   import { count } from "../../lib/format";
+  import { hostTotal } from "./host-total";
 
   const costs = query("tokens.hosts", () => ({ scope: {} }), { on: ["hosts", "status"], pauseMs: 1000 });
   const hosts = $derived(costs.value?.hosts ?? []);
@@ -22,7 +23,8 @@
       <table aria-label="Tokens by host">
         <thead><tr><th>Host</th><th>Servers</th><th class="numeric">Tokens</th></tr></thead>
         <tbody>
-          {#each hosts as { title, from_traffic, total, servers }, index (index)}
+          {#each hosts as host, index (index)}
+            {const { title, from_traffic, servers } = $derived(host)}
             <tr>
               <th scope="row">
                 {title}
@@ -36,7 +38,7 @@
                 </ul>
               </td>
               <td class="numeric">
-                {count(total)}{servers.some(({ tokens, project }) => tokens === null || project) ? "+" : ""}
+                {hostTotal(host)}
               </td>
             </tr>
           {/each}

@@ -81,6 +81,8 @@ impl HttpDoor {
         let port = self.port().map_err(ApiError::failed)?;
         if rotate {
             self.revoke(name);
+            // A window may be showing the old one.
+            self.gateway.services().status_changed();
         }
         let mut endpoint = Endpoint {
             url: format!("http://127.0.0.1:{port}{PATH_PREFIX}{}", utf8_percent_encode(name, IN_PATH)),
