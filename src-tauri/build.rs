@@ -17,6 +17,7 @@ fn main() {
         "mount_app",
         "unmount_app",
         "export_metrics",
+        "export_audit",
     ]);
     if let Err(error) = tauri_build::try_build(Attributes::new().app_manifest(manifest)) {
         panic!("{error:#}");

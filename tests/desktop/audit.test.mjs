@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -44,6 +44,33 @@ test("an audit shows its faults, a waiver, and what changed since the last one",
   writeFileSync(file, '[waivers]\ntool-shape = "Mended in the next release."\n');
   await page.press("Run audit");
   await page.shows(/Waived.*Waiver Mended in the next release\./, TOOL_SHAPE);
+});
+
+test("a report is saved in each format, and its snapshot is a baseline", async (t) => {
+  const { page, deck } = await openApp(t);
+  const files = listing(deck, "files", { tools: [ECHO, READ_FILE] });
+  deck.configure({ files });
+  await page.goTo("files");
+  await page.press("Audit");
+  await page.press("Run audit");
+  const saved = async (title, extension) => {
+    const file = join(deck.home, "Downloads", `files-audit.${extension}`);
+    await page.press(`Save ${title}`);
+    await page.shows(`Saved as ${file}`, "[role=status]");
+    return { file, text: readFileSync(file, "utf8") };
+  };
+  assert.match((await saved("Markdown", "md")).text, /^# .*files/);
+  assert.equal(JSON.parse((await saved("SARIF", "sarif")).text).runs[0].tool.driver.rules.length, 65);
+  assert.equal(JSON.parse((await saved("JSON", "json")).text).checks.length, 65);
+
+  const { file } = await saved("Snapshot", "snapshot.json");
+  files.offer({ tools: [ECHO] });
+  await deck.json("audit", "files", "--fail-on", "never");
+  const { changes } = await deck.json("audit", "files", "--fail-on", "never", "--baseline", file);
+  assert.deepEqual(
+    changes.map(({ kind, subject }) => [kind, subject]),
+    [["removed", "read_file"]],
+  );
 });
 
 test("the list audits all servers, and says why one gave no answer", async (t) => {

@@ -91,3 +91,18 @@ test("start at login is one setting in the window and the tray", async (t) => {
   await tray.click("Start at login");
   await isOn(false);
 });
+
+test("the daemon is shown, stopped and started again", async (t) => {
+  const { page, deck } = await openApp(t, { talker });
+  await page.goTo("Settings");
+  const showsDaemon = async () =>
+    page.shows(`Process ${(await deck.json("daemon", "status")).pid} Servers ${deck.configFile}`);
+  await page.shows("Version");
+  await showsDaemon();
+  await page.press("Stop the daemon");
+  await page.press("Stop");
+  await page.shows("The daemon is not running");
+  await page.press("Start the daemon");
+  await page.shows("Version");
+  await showsDaemon();
+});

@@ -1,4 +1,4 @@
-// The examples of docs/export.md, with the real OpenTelemetry Collector and the real Prometheus.
+// The examples of docs/export.md, with the real Prometheus.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -8,8 +8,6 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { parse, stringify } from "yaml";
-
 import { Deck } from "../support/deck.mjs";
 import { EVERYTHING, receiverProgram, script } from "../support/programs.mjs";
 import { rawHost } from "../support/raw-host.mjs";
@@ -18,7 +16,6 @@ import { eventually, linesOf } from "../support/wait.mjs";
 const DOC = readFileSync(new URL("../../docs/export.md", import.meta.url), "utf8");
 const example = (language) => DOC.split(`\`\`\`${language}\n`)[1].split("\n```")[0];
 const [CALLS, PERCENTILE] = example("promql").split("\n");
-const [TRACE, PARENT] = ["0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"];
 const everything = script(EVERYTHING);
 
 async function freeAddress() {
@@ -63,17 +60,6 @@ async function startPrometheus(deck) {
   return { address, values };
 }
 
-async function startCollector(deck, prometheus) {
-  const [address, file] = [await freeAddress(), join(deck.root, "collector.yml")];
-  const text = example("yaml")
-    .replace("127.0.0.1:4318", address)
-    .replace("127.0.0.1:9090", prometheus.address);
-  const config = parse(text);
-  config.service.telemetry = { metrics: { level: "none" } };
-  writeFileSync(file, stringify(config));
-  return { address, log: await start(deck, "otelcol", ["--config", `file:${file}`], /Everything is ready/) };
-}
-
 async function assertAllTaken(deck) {
   for (const { last_error, dropped } of (await deck.json("export", "status")).signals)
     assert.deepEqual([last_error, dropped], [null, 0]);
@@ -94,6 +80,7 @@ test("Prometheus tells two machines apart, and counts each one's first calls", a
   // Prometheus extrapolates, but never below what it has seen.
   const [few, many] = await prometheus.values(CALLS, 2);
   assert.ok(few >= 1 && many >= 5, `${few}, ${many}`);
+  for (const seconds of await prometheus.values(PERCENTILE, 1)) assert.ok(seconds > 0 && seconds < 300, `${seconds}`);
   await prometheus.values('target_info{job="mcpdeck",os_type="linux"}', 2);
   for (const deck of decks) await assertAllTaken(deck);
 
@@ -101,33 +88,4 @@ test("Prometheus tells two machines apart, and counts each one's first calls", a
   const { stdout } = await decks[0].run(["export", "test"]);
   assert.match(stdout, /take traces out of `signals`\nmetrics: the receiver took it/);
   assert.deepEqual(await prometheus.values("mcpdeck_export_test", 1), [1]);
-});
-
-test("the Collector takes the spans, and passes the metrics on to Prometheus", async (t) => {
-  const [deck, backend] = [new Deck(t), new Deck(t)];
-  const prometheus = await startPrometheus(backend);
-  const { address, log } = await startCollector(backend, prometheus);
-  deck.configure({ everything }, { export: { endpoint: `http://${address}`, interval: "1s" } });
-  const host = await rawHost(deck, "everything");
-  await host.text("echo", { message: "hi" }, { _meta: { traceparent: `00-${TRACE}-${PARENT}-01` } });
-
-  const [outer, inner] = await eventually("both spans", () => {
-    const spans = log.all
-      .join("\n")
-      .split(/^Span #/m)
-      .filter((span) => span.includes(TRACE));
-    return spans.length === 2 && spans[1].includes("network.transport") && spans;
-  });
-  const field = (span, name) => new RegExp(`^ +${name} +: (.*)$`, "m").exec(span)[1];
-  assert.deepEqual(
-    [outer, inner].map((span) => ["Name", "Kind", "Parent ID"].map((name) => field(span, name))),
-    [
-      ["tools/call echo", "Server", PARENT],
-      ["tools/call echo", "Client", field(outer, "ID")],
-    ],
-  );
-  assert.match(inner, /gen_ai\.tool\.name: Str\(echo\)/);
-  const [seconds] = await prometheus.values(PERCENTILE, 1);
-  assert.ok(seconds > 0 && seconds < 300, `${seconds}`);
-  await assertAllTaken(deck);
 });

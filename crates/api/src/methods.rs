@@ -181,6 +181,8 @@ methods! {
         pub env: Option<BTreeMap<String, String>>,
     } -> AuditReport;
     "audit.last" GetLastAudit { pub name: String } -> LastAudit;
+    /// The text of a file with the last audit.
+    "audit.export" ExportAudit { pub name: String, pub file: AuditFile } -> String;
     "audit.list" ListAudits {} -> AuditList;
 
     "export.status" GetExport {} -> ExportStatus;

@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Write};
 use std::path::PathBuf;
 
-use mcpdeck_api::{ApiError, Connect, Connection, ExportFormat, GetMetrics, GetStatus, Method};
+use mcpdeck_api::{ApiError, Connect, Connection, ExportAudit, ExportFormat, GetMetrics, GetStatus, Method};
 use mcpdeck_config::Paths;
 use mcpdeck_protocol::Json;
 use tauri::ipc::Channel;
@@ -105,6 +105,11 @@ pub async fn export_metrics(
     format: ExportFormat,
 ) -> Result<PathBuf, ApiError> {
     blocking(move || super::export::save_metrics(&app, &wanted, format)).await
+}
+
+#[tauri::command]
+pub async fn export_audit(app: AppHandle, wanted: ExportAudit) -> Result<PathBuf, ApiError> {
+    blocking(move || super::export::save_audit(&app, &wanted)).await
 }
 
 fn forward(app: &AppHandle, method: &str, params: Json) -> Result<(Json, BufReader<Connection>), ApiError> {

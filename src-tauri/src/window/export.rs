@@ -1,34 +1,44 @@
-//! Saves metrics in the Downloads folder. The page chooses neither the place nor the text.
+//! Saves metrics and reports in the Downloads folder. The page chooses neither the place nor the text.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use mcpdeck_api::{ApiError, ExportFormat, GetMetrics};
+use mcpdeck_api::{ApiError, ExportAudit, ExportFormat, GetMetrics};
 use tauri::{AppHandle, Manager};
 
 use crate::daemon::Daemon;
 
 pub fn save_metrics(app: &AppHandle, wanted: &GetMetrics, format: ExportFormat) -> Result<PathBuf, ApiError> {
     let text = app.state::<Daemon>().call(wanted)?.export(format);
+    save(app, "mcpdeck-metrics", format.extension(), &text)
+}
+
+pub fn save_audit(app: &AppHandle, wanted: &ExportAudit) -> Result<PathBuf, ApiError> {
+    // The daemon answers only for a server that it has, and such a name is safe in a path.
+    let text = app.state::<Daemon>().call(wanted)?;
+    save(app, &format!("{}-audit", wanted.name), wanted.file.extension(), &text)
+}
+
+fn save(app: &AppHandle, stem: &str, extension: &str, text: &str) -> Result<PathBuf, ApiError> {
     // A Linux desktop need not name a folder for downloads.
     let usual = |_| app.path().home_dir().map(|home| home.join("Downloads"));
     let folder = app.path().download_dir().or_else(usual).map_err(ApiError::failed)?;
-    write_new(&folder, format.extension(), &text).map_err(|error| {
+    write_new(&folder, stem, extension, text).map_err(|error| {
         ApiError::failed(format!("cannot save in {}: {error}", folder.display()))
-            .with_hint("`mcpdeck metrics` prints the same with `--csv` or `--json`")
+            .with_hint("`mcpdeck metrics` and `mcpdeck audit` print the same")
     })
 }
 
-fn write_new(folder: &Path, extension: &str, text: &str) -> io::Result<PathBuf> {
+fn write_new(folder: &Path, stem: &str, extension: &str, text: &str) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
-    let (mut path, mut number) = (folder.join(format!("mcpdeck-metrics.{extension}")), 1);
+    let (mut path, mut number) = (folder.join(format!("{stem}.{extension}")), 1);
     let written = loop {
         match File::create_new(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
             created => break created?.write_all(text.as_bytes()),
         }
-        path.set_file_name(format!("mcpdeck-metrics-{number}.{extension}"));
+        path.set_file_name(format!("{stem}-{number}.{extension}"));
     };
     // Half a table would pass for a whole one.
     written.inspect_err(|_| drop(fs::remove_file(&path)))?;

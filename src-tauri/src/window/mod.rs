@@ -33,6 +33,7 @@ pub fn serve(builder: Builder<Wry>, arguments: Arguments) -> Builder<Wry> {
             commands::cancel_stream,
             commands::start_daemon,
             commands::export_metrics,
+            commands::export_audit,
             commands::starts_at_login,
             commands::set_start_at_login,
             commands::open_log,

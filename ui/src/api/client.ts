@@ -68,6 +68,10 @@ export function exportMetrics(wanted: Params<"metrics.tools">, format: "csv" | "
   return command("export_metrics", { wanted, format });
 }
 
+export function exportAudit(wanted: Params<"audit.export">): Promise<string> {
+  return command("export_audit", { wanted });
+}
+
 /** Opens a stream, and gives the function that cancels it. */
 export function stream<S extends keyof Streams>(
   method: S,

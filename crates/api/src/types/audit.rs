@@ -39,6 +39,27 @@ pub struct LastAudit {
     pub report: Option<AuditReport>,
 }
 
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum AuditFile {
+    Markdown,
+    Sarif,
+    Json,
+    /// The definitions as the last audit that read them whole found them, for a later baseline.
+    Snapshot,
+}
+
+impl AuditFile {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Markdown => "md",
+            Self::Sarif => "sarif",
+            Self::Json => "json",
+            Self::Snapshot => "snapshot.json",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum AuditTransport {

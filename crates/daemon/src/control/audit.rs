@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use mcpdeck_api::*;
-use mcpdeck_audit::{Plan, read_baseline};
+use mcpdeck_audit::{Plan, read_baseline, render};
 use mcpdeck_gateway::AuditOrder;
+use serde_json::json;
 
 use super::Answer;
 use super::hosts::blocking;
@@ -43,6 +44,25 @@ impl Answer for RunAudit {
 impl Answer for GetLastAudit {
     async fn answer(self, daemon: &Daemon) -> Result<LastAudit, ApiError> {
         Ok(LastAudit { report: daemon.server(&self.name)?.last_audit().await })
+    }
+}
+
+impl Answer for ExportAudit {
+    async fn answer(self, daemon: &Daemon) -> Result<String, ApiError> {
+        let server = daemon.server(&self.name)?;
+        let missing = |what: &str| {
+            ApiError::failed(format!("server {:?} has no {what}", self.name)).with_hint("run an audit first")
+        };
+        let report = server.last_audit().await.ok_or_else(|| missing("report"))?;
+        let document = match self.file {
+            AuditFile::Markdown => return Ok(render::markdown(&report)),
+            AuditFile::Sarif => render::sarif(&report, None),
+            AuditFile::Json => json!(report),
+            AuditFile::Snapshot => {
+                json!(server.last_snapshot().await.ok_or_else(|| missing("lists that were read whole"))?)
+            }
+        };
+        Ok(format!("{document:#}\n"))
     }
 }
 

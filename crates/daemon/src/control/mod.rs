@@ -6,8 +6,8 @@ mod export;
 mod hosts;
 mod login;
 mod metrics;
-mod playground;
 mod overview;
+mod playground;
 mod reports;
 mod secrets;
 mod servers;
@@ -192,6 +192,7 @@ async fn dispatch(
             GetWarnings,
             RunAudit,
             GetLastAudit,
+            ExportAudit,
             GetExport,
             UpdateExport,
             TestExport,

@@ -31,6 +31,10 @@ impl Server {
         self.memory.audit().await
     }
 
+    pub async fn last_snapshot(&self) -> Option<Snapshot> {
+        self.memory.snapshot().await
+    }
+
     /// Dropping the future ends the audit, and every process that it started.
     pub async fn audit(self: &Arc<Self>, order: AuditOrder) -> Result<AuditReport, ApiError> {
         let busy = |_| {
@@ -47,7 +51,7 @@ impl Server {
             call: order.call,
             plan: order.plan,
             timeout: order.timeout,
-            baseline: order.baseline.or(self.memory.snapshot().await),
+            baseline: order.baseline.or(self.last_snapshot().await),
             usage: Some(self.usage(order.bypassing_hosts).await),
             secrets: self.services.redactor.values(),
         };

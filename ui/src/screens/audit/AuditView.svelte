@@ -6,6 +6,7 @@
   import Loaded from "../../components/Loaded.svelte";
   import Report from "./Report.svelte";
   import RunForm from "./RunForm.svelte";
+  import SaveReport from "./SaveReport.svelte";
 
   let { name }: { name: string } = $props();
 
@@ -17,6 +18,7 @@
   {#snippet children({ report })}
     {#if report}
       <Report {report} />
+      <SaveReport {name} />
     {:else}
       <EmptyState
         icon={ClipboardCheck}

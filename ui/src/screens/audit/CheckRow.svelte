@@ -1,7 +1,12 @@
 <script lang="ts">
+  import ExternalLink from "@lucide/svelte/icons/external-link";
+
+  import { openLink } from "../../api/client";
+  import { toApiError } from "../../api/errors";
   import type { CheckResult } from "../../api/types";
+  import { toasts } from "../../app/toasts.svelte";
   import Badge from "../../components/Badge.svelte";
-  import CopyButton from "../../components/CopyButton.svelte";
+  import Button from "../../components/Button.svelte";
   import Disclosure from "../../components/Disclosure.svelte";
   import Prose from "../../components/Prose.svelte";
   import { revealed } from "../../lib/terminal-text";
@@ -12,6 +17,7 @@
   let { check }: { check: CheckResult } = $props();
 
   const finding = $derived(isFault(check.status) ? check.evidence[0] : undefined);
+  const openSpec = () => openLink(check.spec).catch((thrown: unknown) => toasts.show(toApiError(thrown)));
 </script>
 
 <Disclosure label={check.id}>
@@ -51,7 +57,10 @@
       {/if}
     {/each}
     <dt>Specification</dt>
-    <dd class="spec"><span class="mono muted">{check.spec}</span><CopyButton text={check.spec} /></dd>
+    <dd class="spec">
+      <span class="mono muted">{check.spec}</span>
+      <Button variant="ghost" icon={ExternalLink} label="Open in the browser" onclick={openSpec} />
+    </dd>
   </dl>
 </Disclosure>
 

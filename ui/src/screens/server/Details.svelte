@@ -31,7 +31,7 @@
   </div>
 {/snippet}
 
-<dl class="card">
+<dl class="card pairs">
   {@render fact("State", STATE_LABELS[server.state], STATE_NOTES[server.state])}
   <div>
     <dt>{server.transport === "remote" ? "URL" : "Command"}</dt>
@@ -46,18 +46,3 @@
   {@render fact("Tools", server.tool_count ?? "Not listed yet")}
   {@render fact("Hosts", server.hosts.join(", ") || "None connected")}
 </dl>
-
-<style>
-  dl > div {
-    display: grid;
-    grid-template-columns: 84px minmax(0, 1fr);
-    align-items: baseline;
-    padding: 7px var(--space-3);
-  }
-  div + div {
-    border-top: var(--line);
-  }
-  dt {
-    color: var(--text-muted);
-  }
-</style>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import Page from "../../components/Page.svelte";
+  import DaemonSection from "./DaemonSection.svelte";
   import ExportSection from "./ExportSection.svelte";
   import StartupSection from "./StartupSection.svelte";
 </script>
@@ -8,6 +9,7 @@
   <div class="stack">
     <StartupSection />
     <ExportSection />
+    <DaemonSection />
   </div>
 </Page>
 

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Unpacks Debian 13's Prometheus into a folder: prometheus.bash DIR
+# Debian 12's is older than the OTLP receiver. The system's own apt state is not touched.
+set -euo pipefail
+mkdir -p "$1"
+out=$(realpath "$1")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
+[[ $mirror ]] || { echo "error: this needs Debian's package lists; run apt-get update" >&2 && exit 1; }
+mkdir -p lists/partial
+touch status
+echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >sources.list
+apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null
+  -o "Dir::State=$work" -o "Dir::State::status=$work/status" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)")
+"${apt[@]}" update
+"${apt[@]}" download prometheus
+dpkg-deb --extract prometheus*.deb root
+cp root/usr/bin/prometheus "$out"
