@@ -1,4 +1,4 @@
-/* global document, Event, location, requestAnimationFrame */
+/* global document, location, requestAnimationFrame */
 
 // The Playground with a server of 2,000 tools, in the real window: node tests/bench/playground.mjs
 

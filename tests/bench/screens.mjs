@@ -102,7 +102,8 @@ async function open(route, text) {
   location.hash = route;
   const isOpen = () => wanted.test(main.textContent.trim()) && !/Loading…|Looking…/.test(main.textContent);
   while (!isOpen()) {
-    if (performance.now() - began > 20_000) throw new Error(`${route} shows: ${main.textContent.slice(-500)}`);
+    if (performance.now() - began > 20_000)
+      throw new Error(`${route} shows: ${main.textContent.slice(-500)}`);
     await new Promise(requestAnimationFrame);
   }
   // A task that is queued in a frame's callback runs once that frame is drawn.
@@ -119,7 +120,7 @@ async function scroll(count) {
   if (!list) return null;
   const frames = [];
   await new Promise(requestAnimationFrame);
-  for (let step = 40, last = performance.now(); frames.length < count; ) {
+  for (let step = 40, last = performance.now(); frames.length < count;) {
     const next = list.scrollTop + step;
     if (next < 0 || next > room(list)) step = -step;
     list.scrollTop += step;

@@ -25,8 +25,10 @@ function sidewaysScrollers() {
   const scrolls = (element) =>
     element.scrollWidth > element.clientWidth + 1 &&
     ["auto", "scroll"].includes(globalThis.getComputedStyle(element).overflowX);
+  // Ten columns fit no small window, so that table scrolls beside its names.
+  const keepsNames = (element) => element.firstElementChild?.matches('table[aria-label="Tools"]');
   return [...document.querySelectorAll("main *")]
-    .filter(scrolls)
+    .filter((element) => scrolls(element) && !keepsNames(element))
     .map((element) => `wider than its place: ${element.outerHTML.slice(0, 160)}`);
 }
 

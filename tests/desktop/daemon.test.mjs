@@ -47,11 +47,12 @@ test("the page's streams end when it leaves a log, reloads or closes; a new wind
   await hasStreams(2);
   await page.session.post("refresh");
   await page.shows("Nothing yet");
-  await page.press("Overview");
+  await page.goTo("Servers");
   await hasStreams(1);
   const closed = await display.windowPid();
   await display.closeWindow("mcpdeck");
   await allGone([closed]);
   await tray.click("Open mcpdeck");
-  await hasStreams(1);
+  // The overview has one more, for memory and CPU.
+  await hasStreams(2);
 });

@@ -68,7 +68,10 @@ test("the keys lead from a spike to its calls", async (t) => {
   const chart = "[role=slider][aria-label^=Errors]";
   const says = (pattern) =>
     passes(async () =>
-      assert.match(await page.session.run((chart) => document.querySelector(chart).ariaValueText, chart), pattern),
+      assert.match(
+        await page.session.run((chart) => document.querySelector(chart).ariaValueText, chart),
+        pattern,
+      ),
     );
   await says(/isError 0, protocol 1$/);
   await page.type(chart, Key.left);
@@ -94,8 +97,14 @@ test("names stay text on the screen and in the files that are saved", async (t) 
     return readFileSync(join(downloads, name), "utf8");
   };
   const csv = await saved("Export CSV", "mcpdeck-metrics.csv");
-  assert.equal(csv.slice(1), (await deck.run(["metrics", "--by-host", "--csv"])).stdout.replace("\ufeff", ""));
-  assert.deepEqual(readCsv(csv).map((row) => [row.tool, row.host]), [[`'${tool}`, host]]);
+  assert.equal(
+    csv.slice(1),
+    (await deck.run(["metrics", "--by-host", "--csv"])).stdout.replace("\ufeff", ""),
+  );
+  assert.deepEqual(
+    readCsv(csv).map((row) => [row.tool, row.host]),
+    [[`'${tool}`, host]],
+  );
   assert.equal(await saved("Export CSV", "mcpdeck-metrics-2.csv"), csv);
   const { tools } = JSON.parse(await saved("Export JSON", "mcpdeck-metrics.json"));
   assert.deepEqual(tools, (await deck.json("metrics", "--by-host")).tools);

@@ -8,6 +8,7 @@ test("markup and escape codes in names and logs stay text", async (t) => {
   const name = "<b>R&D_1</b>";
   const { page, deck, tray } = await openApp(t, { [name]: talker });
   const assertNoMarkup = async () => assert.equal(await page.count("b, main img, main script"), 0);
+  await page.goTo("Servers");
   await page.showsRow("Servers", { Server: /^<b>R&D_1<\/b> / });
   await assertNoMarkup();
   // On the bus, `__` is how a plain underscore is spelled.
@@ -28,7 +29,7 @@ test("markup and escape codes in names and logs stay text", async (t) => {
 
 test("the page has its own commands and nothing else", async (t) => {
   const { page } = await openApp(t, { talker });
-  await page.shows("talker");
+  await page.shows("talker", "aside");
   const refusalOf = (command, args) =>
     page.session.run(
       (command, args) =>
@@ -52,7 +53,7 @@ test("the page has its own commands and nothing else", async (t) => {
 
 test("the content security policy blocks inline scripts and other origins", async (t) => {
   const { page, deck } = await openApp(t, { talker });
-  await page.shows("talker");
+  await page.shows("talker", "aside");
   const { url } = await deck.json("url", "talker");
   const blocked = await page.session.run(async (url) => {
     const { document } = globalThis;

@@ -74,6 +74,7 @@ test("a bundled server is added with one click beside other servers", async (t) 
 
 test("a server is started, restarted, stopped and removed", async (t) => {
   const { page, deck } = await openApp(t, { talker });
+  await page.goTo("Servers");
   await page.press("Start talker");
   await page.showsRow("Servers", { Server: /^talker/, State: "Running", Kind: "stdio · legacy" });
 
@@ -160,6 +161,7 @@ test("a failure shows its cause, exit status and last stderr lines", async (t) =
 
 test("a broken config file shows a banner until it is mended", async (t) => {
   const { page, deck } = await openApp(t, { talker });
+  await page.goTo("Servers");
   await page.showsRow("Servers", { Server: /^talker/ });
   const good = await readFile(deck.configFile, "utf8");
 

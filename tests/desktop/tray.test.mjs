@@ -37,6 +37,7 @@ test("closing the window leaves tray and servers running; Open or a second start
     talker: { ...talker, autostart: true },
   });
   const showsWindows = (titles) => passes(async () => assert.deepEqual(await display.windowTitles(), titles));
+  await page.goTo("Servers");
   await page.showsRow("Servers", { State: "Running" });
   const [app, servers] = [await tray.pid(), await deck.pids("talker")];
 

@@ -66,7 +66,9 @@ test("each measure counts what happened, and survives a restart", async (t) => {
 test("table and chart are filtered and split by host", async (t) => {
   const deck = new Deck(t);
   deck.configure({ mock: deck.mock() });
-  const [editor, agent] = await Promise.all(["editor", "agent"].map((name) => rawHost(deck, "mock", { name })));
+  const [editor, agent] = await Promise.all(
+    ["editor", "agent"].map((name) => rawHost(deck, "mock", { name })),
+  );
   for (const host of [editor, editor, agent]) await host.call("echo", { text: "hi" });
   await agent.call("fail");
 
@@ -108,7 +110,9 @@ test("in CSV each name stays one cell of text", async (t) => {
     tool: "'\t=a",
     host: "'=host,1",
     calls: "1",
-    ...Object.fromEntries(["p50_ms", "p95_ms", "p99_ms", "output_bytes"].map((key) => [key, `${tools[0][key]}`])),
+    ...Object.fromEntries(
+      ["p50_ms", "p95_ms", "p99_ms", "output_bytes"].map((key) => [key, `${tools[0][key]}`]),
+    ),
     tool_errors: "0",
     protocol_errors: "1",
     protocol_errors_by_code: `{"${error.code}":1}`,
@@ -162,7 +166,10 @@ test("calls reach the file with nothing reading them, and count once after a SIG
   const host = await rawHost(deck, "mock");
   for (let round = 0; round < 100; round++)
     await Promise.all(Array.from({ length: 25 }, () => host.text("echo", { text: "hi" })));
-  await eventually("the last record", () => runSql(deck, "SELECT count(*) FROM calls WHERE subject = 'echo'") === "2500");
+  await eventually(
+    "the last record",
+    () => runSql(deck, "SELECT count(*) FROM calls WHERE subject = 'echo'") === "2500",
+  );
   await deck.killDaemon();
   assert.equal(total(await deck.json("metrics")), 2500);
 });

@@ -80,7 +80,8 @@ test("Prometheus tells two machines apart, and counts each one's first calls", a
   // Prometheus extrapolates, but never below what it has seen.
   const [few, many] = await prometheus.values(CALLS, 2);
   assert.ok(few >= 1 && many >= 5, `${few}, ${many}`);
-  for (const seconds of await prometheus.values(PERCENTILE, 1)) assert.ok(seconds > 0 && seconds < 300, `${seconds}`);
+  for (const seconds of await prometheus.values(PERCENTILE, 1))
+    assert.ok(seconds > 0 && seconds < 300, `${seconds}`);
   await prometheus.values('target_info{job="mcpdeck",os_type="linux"}', 2);
   for (const deck of decks) await assertAllTaken(deck);
 

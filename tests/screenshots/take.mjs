@@ -14,7 +14,7 @@ import { SIZES, tour } from "../desktop/support/tour.mjs";
 import { beginWorkingDay } from "../desktop/support/working-day.mjs";
 
 const [folder] = process.argv.slice(2);
-const README = { folder: "docs/images", screens: { light: ["overview"], dark: ["call", "playground"] } };
+const README = { folder: "docs/images", screens: { light: ["overview"], dark: ["call", "app"] } };
 
 for (const theme of ["light", "dark"]) {
   test(theme, async (t) => {
@@ -27,8 +27,8 @@ for (const theme of ["light", "dark"]) {
       await passes(async () => assert.equal(await page.session.run(() => innerWidth), SIZES[size][0]));
       await tour(page, async (screen) => {
         if (!folder && !README.screens[theme].includes(screen)) return;
-        // The figures for the CPU need a second reading.
-        await pause(700);
+        // The overview's figures follow within seconds, and no event says that they have.
+        await pause(screen === "overview" ? 3500 : 300);
         const file = folder
           ? join(folder, `${screen}-${theme}-${size}.png`)
           : join(README.folder, `${screen}.png`);

@@ -109,6 +109,8 @@ export class Page {
 
 /** Swallows a click that lands on anything else, so that a miss has no effect and can be repeated. */
 function guardClick(element) {
+  // The driver takes an element for visible even if a scroller cuts it off.
+  element.scrollIntoView({ block: "nearest" });
   const guarding = new AbortController();
   const options = { capture: true, signal: guarding.signal };
   const hasHit = new Promise((resolve) => {

@@ -1,4 +1,4 @@
-/* global document, Event, location */
+/* global document, location */
 
 import { fileURLToPath } from "node:url";
 

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 
 import { passes } from "./passes.mjs";
+import { inApp, openTool, RESULT } from "./playground.mjs";
 import { Key } from "./webdriver.mjs";
 
 export const SIZES = { wide: [1180, 760], small: [760, 500] };
@@ -45,6 +46,17 @@ export async function tour(page, visit) {
   await page.type("[role=listbox]", Key.down + Key.down);
   await page.shows("Request");
   await stop("call");
+
+  await openTool(page, "everything", "get-sum");
+  await page.fill("a", "2");
+  await page.fill("b", "3");
+  await page.press("Call");
+  await page.shows("The sum of 2 and 3", RESULT);
+  await stop("tool");
+  await openTool(page, "notes", "show_notes");
+  await page.press("Call");
+  await inApp(page, () => page.shows("Harvest", ".title"));
+  await stop("app");
 
   await open("doctor");
   await page.press("Run the checks");

@@ -8,6 +8,9 @@ export interface Query<T> {
   /** Undefined until the first answer. */
   readonly value: T | undefined;
   readonly error: ApiError | null;
+}
+
+export interface Requery<T> extends Query<T> {
   /** Whether the value still answers earlier parameters. */
   readonly isStale: boolean;
 }
@@ -25,7 +28,7 @@ export function query<M extends Method>(
   method: M,
   params: () => Params<M>,
   { on = [], everyMs, pauseMs = 50 }: Refresh = {},
-): Query<Result<M>> {
+): Requery<Result<M>> {
   let value = $state.raw<Result<M>>();
   let error = $state.raw<ApiError | null>(null);
   let answered = $state<string>();

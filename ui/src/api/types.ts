@@ -5,6 +5,8 @@ export interface Methods {
   "daemon.stop": { params: StopDaemon; result: null };
   "status": { params: GetStatus; result: Status };
   "changes": { params: WatchChanges; result: null };
+  "load": { params: WatchLoad; result: null };
+  "activity": { params: GetActivity; result: Activity };
   "server.definition": { params: GetDefinition; result: ServerDefinition };
   "server.read_snippet": { params: ReadSnippet; result: Snippet };
   "server.test": { params: TestServer; result: TestResult };
@@ -41,8 +43,10 @@ export interface Methods {
   "support": { params: GetSupport; result: Support };
   "tokens.servers": { params: GetServerTokens; result: TokensByServer };
   "tokens.hosts": { params: GetHostTokens; result: TokensByHost };
+  "tokens.unused": { params: GetUnusedTools; result: Unused };
   "audit.run": { params: RunAudit; result: AuditReport };
   "audit.last": { params: GetLastAudit; result: LastAudit };
+  "audit.export": { params: ExportAudit; result: string };
   "audit.list": { params: ListAudits; result: AuditList };
   "export.status": { params: GetExport; result: ExportStatus };
   "export.update": { params: UpdateExport; result: ExportStatus };
@@ -57,11 +61,22 @@ export interface Methods {
 
 export interface Streams {
   "changes": { params: WatchChanges; item: Change };
+  "load": { params: WatchLoad; item: Load };
   "server.logs": { params: ReadLogs; item: LogLines };
   "server.login": { params: LogIn; item: LoginEnded };
   "playground.list": { params: WatchList; item: Listing };
   "playground.send": { params: SendRequest; item: Happening };
 }
+
+export type Activity = { 
+/**
+ * Those that were called, the busiest first.
+ */
+servers: Array<ServerActivity>, 
+/**
+ * Tools of which at least three calls, and at least half, ended in an error. Most errors first.
+ */
+failing: Array<FailingTool>, };
 
 export type AddServer = { name: string, definition: ServerDefinition, };
 
@@ -75,6 +90,8 @@ note: string, };
  * What failed, on what, and what to do next.
  */
 export type ApiError = { code: ErrorCode, message: string, hint: string | null, };
+
+export type AuditFile = "markdown" | "sarif" | "json" | "snapshot";
 
 export type AuditList = { 
 /**
@@ -249,6 +266,16 @@ export type ConfigError = { file: string, line: number | null,
  */
 cause: string, };
 
+export type Consumption = { processes: number, 
+/**
+ * Resident memory. Pages that several processes share count once for each.
+ */
+memory_bytes: number, 
+/**
+ * Of one core. None in the first reading.
+ */
+cpu_percent: number | null, };
+
 export type DaemonInfo = { pid: number, version: string, config_file: string, logs_dir: string, };
 
 export type DefinitionChange = { kind: ChangeKind, 
@@ -302,6 +329,11 @@ subject: string | null,
  */
 request: string | null, answer: string | null, };
 
+/**
+ * The text of a file with the last audit.
+ */
+export type ExportAudit = { name: string, file: AuditFile, };
+
 export type ExportError = { at: number, message: string, hint: string | null, };
 
 /**
@@ -329,7 +361,9 @@ signals: Array<SignalStatus>, };
 
 export type ExportTest = { signals: Array<SignalTest>, };
 
-export type Failure = { cause: string, hint: string | null, exit_code: number | null, signal: number | null, 
+export type FailingTool = { server: string, tool: string, calls: number, errors: number, };
+
+export type Failure = { cause: string, hint: string | null, remedy: Remedy, exit_code: number | null, signal: number | null, 
 /**
  * The process's last lines, redacted.
  */
@@ -361,6 +395,11 @@ optional: boolean,
  */
 credentials: number, note: string | null, };
 
+/**
+ * The tool calls of the last `window_ms`, by server.
+ */
+export type GetActivity = { window_ms: number, };
+
 export type GetCall = { id: number, };
 
 /**
@@ -388,16 +427,20 @@ export type GetHostTokens = { scope: HostScope, };
 
 export type GetLastAudit = { name: string, };
 
-export type GetMetrics = { server: string | null, window_ms: number, };
+/**
+ * With `by_host`, a row for each tool and host.
+ */
+export type GetMetrics = { server: string | null, window_ms: number, host?: string, by_host?: boolean, };
 
 export type GetOffer = { name: string, };
 
 export type GetPayloadKeeping = Record<symbol, never>;
 
 /**
- * Tool calls of the last `window_ms`, cut into `points` equal steps (at most 1,000).
+ * Tool calls of the last `window_ms`, cut into `points` equal steps (at most 1,000). A step is rounded up to
+ * whole blocks of 5 seconds or more, which can leave fewer steps.
  */
-export type GetSeries = { server: string | null, tool: string | null, window_ms: number, points: number, };
+export type GetSeries = { server: string | null, tool: string | null, window_ms: number, points: number, host?: string, by_host?: boolean, };
 
 /**
  * With `start`, a server that has not listed its tools yet is started for it.
@@ -410,6 +453,8 @@ export type GetStatus = Record<symbol, never>;
  * The hosts that were seen, and what each server can drop.
  */
 export type GetSupport = { server: string | null, };
+
+export type GetUnusedTools = { server: string | null, };
 
 export type GetWarnings = { server: string | null, };
 
@@ -475,6 +520,12 @@ cwd?: string,
  * Absent: the login session's.
  */
 env?: Record<string, string>, };
+
+export type HostSeries = { host: string, calls: Array<number>, 
+/**
+ * Tool errors and protocol errors.
+ */
+errors: Array<number>, tool_errors: Array<number>, p50_ms: Array<number | null>, p95_ms: Array<number | null>, p99_ms: Array<number | null>, };
 
 export type HostStatus = { name: string, title: string, installed: boolean, 
 /**
@@ -574,6 +625,15 @@ entries: Array<string>,
 error: ApiError | null, };
 
 /**
+ * What runs at this moment.
+ */
+export type Load = { 
+/**
+ * Those with a process or a call.
+ */
+servers: Array<ServerLoad>, daemon: Consumption, };
+
+/**
  * Answers with the page on which the user approves, and then with the login's outcome.
  */
 export type LogIn = { name: string, open_browser: boolean, };
@@ -596,7 +656,15 @@ export type LoginEnded = { error: ApiError | null, };
 
 export type LoginState = "needed" | "active" | "needs-more-scopes";
 
-export type Metrics = { tools: Array<ToolMetrics>, };
+export type Metrics = { tools: Array<ToolMetrics>, 
+/**
+ * The calls that ended from this time on are counted. It can differ from the start that was asked for.
+ */
+since: number, until: number, 
+/**
+ * All that made a call in this time, also those that the filter leaves out.
+ */
+hosts: Array<string>, };
 
 export type MigrationStep = { 
 /**
@@ -685,6 +753,11 @@ export type ReadLogs = { name: string, lines: number, follow: boolean, };
  * Reads servers from pasted text: any host's JSON or TOML, a command line or a URL. It saves nothing.
  */
 export type ReadSnippet = { text: string, };
+
+/**
+ * Where the mending of a failure begins.
+ */
+export type Remedy = { "kind": "read-log" } | { "kind": "edit-definition" } | { "kind": "set-secret", key: string, };
 
 export type RemoveSecret = { key: string, };
 
@@ -776,13 +849,23 @@ export type Secrets = { secrets: Array<SecretInfo>, };
 export type SendRequest = { name: string, method: string, params: string, wants_logs: boolean, };
 
 /**
- * Columns of equal length. Entry `i` covers `step_ms` from `start + i * step_ms`.
+ * Entry `i` of each column covers `step_ms` from `start + i * step_ms`.
  */
-export type Series = { start: number, step_ms: number, calls: Array<number>, 
+export type Series = { start: number, step_ms: number, 
+/**
+ * When split by host: the five busiest in the order of their names, then the rest as `(others)`.
+ */
+hosts: Array<HostSeries>, calls: Array<number>, 
 /**
  * Tool errors and protocol errors.
  */
-errors: Array<number>, p50_ms: Array<number | null>, p95_ms: Array<number | null>, };
+errors: Array<number>, tool_errors: Array<number>, p50_ms: Array<number | null>, p95_ms: Array<number | null>, p99_ms: Array<number | null>, };
+
+export type ServerActivity = { server: string, calls: number, 
+/**
+ * Tool errors and protocol errors.
+ */
+errors: number, busiest_tool: string, };
 
 /**
  * One `[servers.NAME]` table. Placeholders are still unexpanded.
@@ -816,6 +899,24 @@ hosts: Array<string> | null,
  * The folder of the one project in which hosts get it.
  */
 project?: string, };
+
+export type ServerLoad = { server: string, 
+/**
+ * Tool calls and tasks that have not ended.
+ */
+in_flight: number, 
+/**
+ * One for each instance. A remote server has none.
+ */
+trees: Array<TreeLoad>, 
+/**
+ * All trees together.
+ */
+total: Consumption, 
+/**
+ * What `isolation = "shared"` would free. Only for a modern server with several instances.
+ */
+shareable_bytes: number | null, };
 
 export type ServerStatus = { name: string, state: State, 
 /**
@@ -996,7 +1097,11 @@ export type TokensByHost = { hosts: Array<HostTokens>, };
 
 export type TokensByServer = { servers: Array<ServerTokens>, };
 
-export type ToolMetrics = { server: string, tool: string, calls: number, 
+export type ToolMetrics = { server: string, tool: string, 
+/**
+ * Only when split by host.
+ */
+host?: string, calls: number, 
 /**
  * Results with `isError`.
  */
@@ -1069,11 +1174,49 @@ newest: number, };
 
 export type Transport = "stdio" | "local-http" | "remote";
 
+export type TreeLoad = { 
+/**
+ * The instance's first process.
+ */
+pid: number, processes: number, 
+/**
+ * Resident memory. Pages that several processes share count once for each.
+ */
+memory_bytes: number, 
+/**
+ * Of one core. None in the first reading.
+ */
+cpu_percent: number | null, };
+
 export type UnsavedSecret = { key: string, 
 /**
  * Empty where the text had only a stand-in, such as `<YOUR_TOKEN>`.
  */
 value: string, };
+
+export type Unused = { 
+/**
+ * How far back no call was found.
+ */
+days: number, 
+/**
+ * Those with an unused tool, the costliest first.
+ */
+servers: Array<UnusedTools>, };
+
+export type UnusedTools = { server: string, 
+/**
+ * The costliest first.
+ */
+tools: Array<ToolTokens>, 
+/**
+ * Of those tools together.
+ */
+tokens: number, 
+/**
+ * How many tools the server has in all.
+ */
+tool_count: number, };
 
 /**
  * A value that is still as `export.status` redacted it stays as it is in the file.
@@ -1107,3 +1250,8 @@ export type WatchChanges = Record<symbol, never>;
  * The whole list, and again whenever it changes.
  */
 export type WatchList = { name: string, kind: EntryKind, };
+
+/**
+ * A reading at once, one after half a second, and then one every two seconds.
+ */
+export type WatchLoad = Record<symbol, never>;

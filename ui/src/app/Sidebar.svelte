@@ -40,35 +40,37 @@
       onclick={onsearch}
     />
   </div>
-  <nav aria-label="Sections">
-    {#each SECTIONS as section (section.screen)}
-      <a
-        href={href({ screen: section.screen })}
-        aria-current={(isReview(route) ? "hosts" : route.screen) === section.screen ? "page" : undefined}
-      >
-        <section.icon size={15} />
-        <span class="truncate">{section.label}</span>
-        {#if counts[section.screen]}<span class="count">{counts[section.screen]}</span>{/if}
-      </a>
-    {/each}
-  </nav>
-  {#if servers.length > 0}
-    <div class="group">
-      <span id="your-servers">Your servers</span>
-      <Button variant="ghost" icon={Plus} label="Add a server" href={href({ screen: "add" })} />
-    </div>
-    <nav class="servers" aria-labelledby="your-servers">
-      {#each servers as { name, state } (name)}
+  <div class="places">
+    <nav aria-label="Sections">
+      {#each SECTIONS as section (section.screen)}
         <a
-          href={href({ screen: "server", name })}
-          aria-current={"name" in route && route.name === name ? "page" : undefined}
+          href={href({ screen: section.screen })}
+          aria-current={(isReview(route) ? "hosts" : route.screen) === section.screen ? "page" : undefined}
         >
-          <StateDot {state} label={STATE_LABELS[state]} />
-          <span class="truncate">{name}</span>
+          <section.icon size={15} />
+          <span class="truncate">{section.label}</span>
+          {#if counts[section.screen]}<span class="count">{counts[section.screen]}</span>{/if}
         </a>
       {/each}
     </nav>
-  {/if}
+    {#if servers.length > 0}
+      <div class="group">
+        <span id="your-servers">Your servers</span>
+        <Button variant="ghost" icon={Plus} label="Add a server" href={href({ screen: "add" })} />
+      </div>
+      <nav class="servers" aria-labelledby="your-servers">
+        {#each servers as { name, state } (name)}
+          <a
+            href={href({ screen: "server", name })}
+            aria-current={"name" in route && route.name === name ? "page" : undefined}
+          >
+            <StateDot {state} label={STATE_LABELS[state]} />
+            <span class="truncate">{name}</span>
+          </a>
+        {/each}
+      </nav>
+    {/if}
+  </div>
   <p class="link" role="status"><StateDot state={LINKS[daemon.link].state} />{LINKS[daemon.link].label}</p>
 </aside>
 
@@ -102,8 +104,16 @@
     flex-direction: column;
     gap: 1px;
   }
-  .servers {
+  .places {
+    display: flex;
+    flex-direction: column;
     overflow-y: auto;
+  }
+  /* In a low window the servers would get no room of their own, so all scrolls together. */
+  @media (min-height: 680px) {
+    .servers {
+      overflow-y: auto;
+    }
   }
   a {
     height: var(--control-height);

@@ -92,8 +92,17 @@ export function parseRoute(fragment: string): Route {
     return { screen, name, tab: SERVER_TABS.find((tab) => tab === details.get("tab")) ?? "overview" };
   }
   if (screen === "traffic") {
-    const [server, tool, host, time] = ["server", "tool", "host", "time"].map((key) => details.get(key) ?? undefined);
-    return { screen, server, tool, host, time, outcome: OUTCOMES.find((outcome) => outcome === details.get("outcome")) };
+    const [server, tool, host, time] = ["server", "tool", "host", "time"].map(
+      (key) => details.get(key) ?? undefined,
+    );
+    return {
+      screen,
+      server,
+      tool,
+      host,
+      time,
+      outcome: OUTCOMES.find((outcome) => outcome === details.get("outcome")),
+    };
   }
   if (screen === "playground") {
     const given = ["server", ...PLAYGROUND_TABS].filter((key) => details.has(key));

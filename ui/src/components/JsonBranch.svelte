@@ -27,9 +27,9 @@
     {const isOpen = $derived(toggled[index] ?? startsOpen(node))}
     <li>
       {#if node.kind === "container"}
-        <button aria-label={key} aria-expanded={isOpen} onclick={() => (toggled[index] = !isOpen)}>
+        <button aria-expanded={isOpen} onclick={() => (toggled[index] = !isOpen)}>
           <ChevronRight size={12} />
-          <span class="key">{key}</span>
+          <span class="key">{key}:</span>
           <span class="muted">{plural(node.children.length, node.text === "[" ? "item" : "key")}</span>
         </button>
         {#if isOpen}<div class="children"><JsonBranch nodes={node.children} depth={depth + 1} /></div>{/if}

@@ -26,7 +26,9 @@
   </div>
   {@render tabs?.()}
 </header>
-<div class="body">{@render children()}</div>
+<!-- A screen with nothing else to focus must still scroll by keyboard. -->
+<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+<div class="body" role="region" aria-label={title} tabindex="0">{@render children()}</div>
 
 <style>
   header {
@@ -53,6 +55,7 @@
     min-height: 0;
     padding: var(--space-5);
     overflow-y: auto;
+    outline-offset: -2px;
   }
   .body > :global(*) {
     flex-shrink: 0;

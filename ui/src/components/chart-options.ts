@@ -15,17 +15,13 @@ const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
 const WHOLE_STEPS = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7].flatMap((power) => [power, 2 * power, 5 * power]);
 
-export function chartOptions({
-  kind,
-  colors,
-  format,
-}: Look): Omit<uPlot.Options, "width" | "height"> {
+export function chartOptions({ kind, colors, format }: Look): Omit<uPlot.Options, "width" | "height"> {
   const style = getComputedStyle(document.documentElement);
   const token = (name: string) => style.getPropertyValue(name);
   const axis = { stroke: token("--text-muted"), font: `11px ${token("--font")}`, ticks: { show: false } };
   return {
     ms: 1,
-    padding: [8, 12, 0, 0],
+    padding: [8, 20, 0, 0],
     legend: { show: false },
     cursor: { show: false },
     scales: { x: { range: timeRange }, y: { range: (_plot, _min, max) => [0, (max || 1) * 1.1] } },

@@ -8,6 +8,8 @@ export function stacked(columns: Column[]): Column[] {
 
 /** The step with the highest value; of equals, the latest. */
 export function peakOf(columns: Column[]): number {
-  const heights = (columns[0] ?? []).map((_, step) => Math.max(...columns.map((column) => column[step] ?? 0)));
+  const heights = (columns[0] ?? []).map((_, step) =>
+    Math.max(...columns.map((column) => column[step] ?? 0)),
+  );
   return Math.max(0, heights.lastIndexOf(Math.max(...heights)));
 }

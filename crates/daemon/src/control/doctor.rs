@@ -201,7 +201,9 @@ async fn visit(server: Arc<Server>, env: Environment) -> Option<String> {
         match answer.get("error") {
             _ if !is_open => return Some("it closed the connection".to_owned()),
             Some(error) if error["code"] != code::METHOD_NOT_FOUND => {
-                return error["message"].as_str().map(str::to_owned);
+                // The check has a hint of its own.
+                let message = error["message"].as_str()?.trim_start_matches("mcpdeck: ");
+                return message.split("\nHint: ").next().map(str::to_owned);
             }
             _ => {}
         }

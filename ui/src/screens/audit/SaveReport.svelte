@@ -28,7 +28,9 @@
 <Section title="Save">
   <div class="row">
     {#each FILES as [file, title] (file)}
-      <Button icon={Download} label="Save {title}" onclick={() => saving.run(() => save(file))}>{title}</Button>
+      <Button icon={Download} label="Save {title}" onclick={() => saving.run(() => save(file))}>
+        {title}
+      </Button>
     {/each}
   </div>
   <p class="small muted" role="status">

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Points, Series } from "../../api/types";
+  import type { HostSeries, Series } from "../../api/types";
   import { navigate } from "../../app/router";
   import type { TrafficRoute } from "../../app/routes";
   import ChartKeys from "../../components/ChartKeys.svelte";
@@ -17,7 +17,7 @@
   const perStep = $derived(`per ${stepLabel(series.step_ms)}`);
   const protocolErrors = $derived(series.errors.map((all, step) => all - (series.tool_errors[step] ?? 0)));
 
-  function byHost(column: keyof Points): Trace[] {
+  function byHost(column: Exclude<keyof HostSeries, "host">): Trace[] {
     return series.hosts.map((line, index) => ({
       label: revealed(line.host),
       color: HOST_COLORS[index] ?? "--text-muted",

@@ -24,7 +24,9 @@
       .map(([client, calls]) => `${revealed(client)} ${count(calls)}`)
       .join(" · "),
   );
-  const codes = $derived(largestFirst(row.protocol_errors).map(([code, times]) => `${code} × ${count(times)}`));
+  const codes = $derived(
+    largestFirst(row.protocol_errors).map(([code, times]) => `${code} × ${count(times)}`),
+  );
   const failures = $derived(protocolErrors(row));
 </script>
 
@@ -42,7 +44,12 @@
 
 <tr class={{ selected: isSelected }} aria-rowindex={position}>
   <th scope="row">
-    <button class="truncate" title="Chart {name} of {row.server}" aria-pressed={isSelected} onclick={onselect}>
+    <button
+      class="truncate"
+      title="Chart {name} of {row.server}"
+      aria-pressed={isSelected}
+      onclick={onselect}
+    >
       {#if showsServer}<span class="muted">{row.server} /</span>{/if}
       {name}
     </button>

@@ -38,7 +38,9 @@
 
   const rowHeight = $derived(isSplit ? 30 : 44);
   const length = $derived(Math.ceil(height / rowHeight) + 2 * SPARE_ROWS);
-  const first = $derived(Math.max(0, Math.min(Math.floor(top / rowHeight) - SPARE_ROWS, rows.length - length)));
+  const first = $derived(
+    Math.max(0, Math.min(Math.floor(top / rowHeight) - SPARE_ROWS, rows.length - length)),
+  );
   const shown = $derived(rows.slice(first, first + length));
 
   $effect(() => {

@@ -69,7 +69,14 @@
   <div role="status">
     {#if savedAs}<p class="saved small muted">Saved as <code>{savedAs}</code></p>{/if}
   </div>
-  <ToolTable {rows} {isSplit} showsServer={wanted.server === null} host={wanted.host} {filter} bind:selected />
+  <ToolTable
+    {rows}
+    {isSplit}
+    showsServer={wanted.server === null}
+    host={wanted.host}
+    {filter}
+    bind:selected
+  />
 </div>
 
 <style>

@@ -7,7 +7,17 @@ const BUSIEST: Sort = { by: "calls", isDescending: true };
 const NOTHING = { tool_errors: 0, input_required: 0, disconnects: 0, output_bytes: 0, protocol_errors: {} };
 
 function tool(name: string, calls: number, more: Partial<ToolMetrics> = {}): ToolMetrics {
-  return { ...NOTHING, server: "s", tool: name, calls, p50_ms: 1, p95_ms: 1, p99_ms: 1, clients: {}, ...more };
+  return {
+    ...NOTHING,
+    server: "s",
+    tool: name,
+    calls,
+    p50_ms: 1,
+    p95_ms: 1,
+    p99_ms: 1,
+    clients: {},
+    ...more,
+  };
 }
 
 const order = (rows: Row[]) => rows.map(({ metrics }) => metrics.tool).join();

@@ -67,7 +67,7 @@
 <div class="filter">
   <TextInput
     aria-label="Filter"
-    placeholder="Filter {count(rows.length)} {label.toLowerCase()}"
+    placeholder="Filter {label.toLowerCase()} ({count(rows.length)})"
     {onkeydown}
     bind:value={filter}
   />

@@ -56,12 +56,6 @@
     selected = calls[index]?.id ?? null;
     list?.scrollToIndex(index, { align: "nearest" });
   }
-
-  function spoken(call: TrafficCall) {
-    const { server, host, duration_ms, output_bytes, ended_at } = call;
-    const figures = `${latency(duration_ms)}, ${bytes(output_bytes)}, at ${timeOfDay(ended_at)}`;
-    return `${titleOf(call)} of ${server}, from ${revealed(host)}, ${outcomeOf(call)}, ${figures}`;
-  }
 </script>
 
 <div class="frame">
@@ -93,7 +87,6 @@
             id="{listId}-{call.id}"
             class={["line", toneOf(call)]}
             role="option"
-            aria-label={spoken(call)}
             aria-selected={call.id === selected}
             aria-posinset={index + 1}
             aria-setsize={-1}

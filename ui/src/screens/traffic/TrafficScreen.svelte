@@ -10,5 +10,9 @@
 </script>
 
 <Page title="Traffic">
-  <TrafficView server={null} servers={servers.map(({ name }) => name)} initial={{ server, tool, host, outcome, time }} />
+  <TrafficView
+    server={null}
+    servers={servers.map(({ name }) => name)}
+    initial={{ server, tool, host, outcome, time }}
+  />
 </Page>

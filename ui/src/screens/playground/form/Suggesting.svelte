@@ -15,7 +15,7 @@
   let suggestions = $state.raw<string[]>([]);
   let isWanted = $state(false);
   let active = $state(-1);
-  const isOpen = $derived(isWanted && suggestions.length > 0);
+  const isOpen = $derived(isWanted && suggestions.some((suggestion) => suggestion !== value));
 
   const refresh = coalesce(PAUSE_MS, async () => {
     // A server that cannot complete this argument says so with an error.
