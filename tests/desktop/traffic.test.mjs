@@ -52,7 +52,7 @@ test("calls appear live, can be paused and filtered, and open in full as text", 
   await page.shows("<b>loud</b>", part("Log of that moment"));
   await page.shows('removed answer.resultType "complete"', part("Changed by the bridge"));
   assert.equal(await page.count("main b, main i"), 0);
-  await page.press("arguments:");
+  await page.press("arguments: 3 keys");
   await page.shows(/arguments: 3 keys$/, part("Request"));
   await page.type(LIST, Key.down);
   await page.shows(/Server asked elicitation\/create.*Host answered/, part("On the way"));

@@ -303,3 +303,29 @@ test("a rare call is found at the far end of a long history", async (t) => {
   await deck.call("mock", "echo", { text: "hi" });
   assert.deepEqual(await ids("-n", "2"), [120_000, 120_001]);
 });
+
+test("a secret that no server has read yet, and those in a URI, are neither shown nor stored", async (t) => {
+  const deck = new Deck(t);
+  await startKeyring(deck);
+  deck.configure({ mock: deck.mock() });
+  await deck.setSecret("spare", "correct-horse-battery");
+  await deck.json("daemon", "stop");
+  const host = await rawHost(deck, "mock");
+  await host.text("echo", { text: "correct-horse-battery" });
+  await host.request("resources/read", { uri: "db://admin:hunter2@h/x?api_key=in-the-query&page=2" });
+
+  const [echo, read] = (await deck.json("traffic", "mock", "-n", "2")).calls;
+  assert.equal(read.tool, "db://admin:[redacted]@h/x?api_key=[redacted]&page=2");
+  assert.doesNotMatch((await deck.run(["traffic", "--show", String(echo.id)])).stdout, /correct-horse/);
+  assert.deepEqual([...deck.filesWith("hunter2"), ...deck.filesWith("in-the-query")], []);
+});
+
+test("a search finds text as it is shown, however the server escaped it", async (t) => {
+  const deck = new Deck(t);
+  deck.configure({ mock: deck.mock() });
+  const host = await rawHost(deck, "mock");
+  const line = String.raw`{"jsonrpc":"2.0","id":ID,"result":{"content":[],"place":"Z\u00fcrich a\/b"}}`;
+  await host.call("verbatim", { line });
+  for (const text of ["zürich", "a/b", '"content": []'])
+    assert.equal((await deck.json("traffic", "--search", text)).calls.length, 1, text);
+});

@@ -2,10 +2,10 @@ use std::sync::Arc;
 
 use mcpdeck_config::{Limits, Paths};
 use mcpdeck_export::{Exporter, Surroundings};
-use mcpdeck_secrets::{Keychain, Redactor};
+use mcpdeck_secrets::{Keychain, KeychainError, Redactor};
 use mcpdeck_supervisor::environment::{self, Environment};
 use mcpdeck_supervisor::{LogLimits, Logs};
-use mcpdeck_telemetry::{HostBook, OpenError, Retention, Store, WarningBook};
+use mcpdeck_telemetry::{HostBook, OpenError, Retention, Shelf, Store, WarningBook};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -37,6 +37,7 @@ pub struct Services {
     pub(crate) woke: watch::Sender<()>,
     /// Held while a helper process counts, so that only one vocabulary is in memory.
     pub(crate) counting_tokens: tokio::sync::Mutex<()>,
+    has_tried_secrets: tokio::sync::OnceCell<()>,
     status: watch::Sender<()>,
     limits: Mutex<Limits>,
     /// The variables that the daemon was started with.
@@ -67,6 +68,7 @@ impl Services {
             closing: CancellationToken::new(),
             woke: watch::Sender::new(()),
             counting_tokens: Default::default(),
+            has_tried_secrets: Default::default(),
             status: watch::Sender::new(()),
             limits: Mutex::new(limits),
             login: Mutex::new(Arc::new(login)),
@@ -98,6 +100,18 @@ impl Services {
         if let (login, None) = environment::read_login_environment(self.inherited.clone()).await {
             *self.login.lock() = Arc::new(login);
         }
+    }
+
+    /// The redactor knows only the values that were read since the daemon's start.
+    pub(crate) async fn learn_stored_secrets(&self) -> Result<(), KeychainError> {
+        let stored = self.store.recall(Shelf::SecretKeys, None, None).await;
+        let keys: Vec<&str> = stored.iter().map(|entry| entry.owner.as_str()).collect();
+        self.keychain.get(&keys).await.map(drop)
+    }
+
+    /// Tried once, since a locked keychain would ask the user each time.
+    pub(crate) async fn prepare_to_show_payloads(&self) {
+        self.has_tried_secrets.get_or_init(|| async { drop(self.learn_stored_secrets().await) }).await;
     }
 
     pub fn status_changed(&self) {

@@ -1,6 +1,7 @@
 //! The one record that each call leaves.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use mcpdeck_export::{CallSpan, Ending};
@@ -11,7 +12,7 @@ use mcpdeck_telemetry::{CallOutcome, CallRecord};
 use mcpdeck_upstream::Origin;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
-use crate::server::{Failure, Instance, Server};
+use crate::server::{Failure, Instance, Server, without_credentials};
 use crate::traffic::Capturing;
 
 pub(crate) const MAX_NAME_BYTES: usize = 256;
@@ -33,11 +34,15 @@ impl Recording {
         server.note_request_of(&origin.caller, request.method());
         let name = |text: &str| server.services().excerpt(text, MAX_NAME_BYTES);
         let [traceparent, ..] = meta::TRACE_CONTEXT.map(|key| request.params.meta().get(key));
+        let subject = request.subject().or_else(|| request.params.string("taskId"));
+        if request.method() == method::CALL_TOOL {
+            server.last_tool_call.store(mcpdeck_telemetry::now_ms(), Ordering::Relaxed);
+        }
         let mut record = CallRecord {
             ended_at: 0,
             server: server.name().to_owned(),
             method: name(request.method()),
-            subject: request.subject().or_else(|| request.params.string("taskId")).as_deref().map(name),
+            subject: subject.map(|subject| name(&without_credentials(subject))),
             client: name(&origin.caller.name),
             revision: origin.caller.revision,
             outcome: CallOutcome::Disconnect,
@@ -136,6 +141,10 @@ impl Recording {
     pub fn task_reached(&mut self, stage: Stage, report: &Body) {
         self.record.input_required |= stage == Stage::InputRequired;
         self.record.output_bytes = report.size();
+        if let (Some(payloads), Stage::Completed { .. } | Stage::Failed { .. }) = (&mut self.payloads, stage)
+        {
+            payloads.answered(&Response::result(Json::NULL, report.clone()));
+        }
         self.record.outcome = match stage {
             Stage::Completed { is_tool_error: false } => CallOutcome::Ok,
             Stage::Completed { is_tool_error: true } => CallOutcome::ToolError,

@@ -36,6 +36,7 @@ pub struct Playground {
 impl Playground {
     /// Starts the server only if it has no catalog yet.
     pub async fn open(server: &Arc<Server>) -> Result<Self, ApiError> {
+        server.services().prepare_to_show_payloads().await;
         let (route, modern) = (Route::main(server), Arc::new(modern_caller()));
         let identity = route.identity(&modern).await;
         let identity = identity.map_err(|failure| server.redacted(failure).to_api(server.name()))?;

@@ -28,11 +28,14 @@ impl Server {
         if !(1..=MAX_NAME_CHARS).contains(&request.name.trim().chars().count()) {
             return Err(ApiError::invalid(format!("a name has 1 to {MAX_NAME_CHARS} characters")));
         }
-        if request.target.len() + request.arguments.len() > MAX_BYTES {
-            return Err(ApiError::invalid(format!("a saved request is at most {} KiB", MAX_BYTES / 1024)));
-        }
-        self.learn_stored_secrets().await?;
+        check_size(&request)?;
+        services.learn_stored_secrets().await.map_err(|error| {
+            ApiError::failed(format!("cannot check the request for secrets: {error}"))
+                .with_hint("unlock the keychain and save again")
+        })?;
         let request = without_secrets(request, services)?;
+        // It is indented now.
+        check_size(&request)?;
         let others = self.saved_requests().await.into_iter().filter(|other| other.name != request.name);
         if others.count() >= MAX_KEYS_PER_OWNER {
             return Err(ApiError::invalid(format!(
@@ -53,16 +56,6 @@ impl Server {
         self.services().store.forget(Shelf::Requests, self.name(), name);
         self.services().store.flush().await;
     }
-
-    /// The redactor knows only the values that were read since the daemon's start.
-    async fn learn_stored_secrets(&self) -> Result<(), ApiError> {
-        let stored = self.services().store.recall(Shelf::SecretKeys, None, None).await;
-        let keys: Vec<&str> = stored.iter().map(|entry| entry.owner.as_str()).collect();
-        self.services().keychain.get(&keys).await.map(drop).map_err(|error| {
-            ApiError::failed(format!("cannot check the request for secrets: {error}"))
-                .with_hint("unlock the keychain and save again")
-        })
-    }
 }
 
 impl Services {
@@ -78,6 +71,13 @@ impl Services {
             }
         }
     }
+}
+
+fn check_size(request: &SavedRequest) -> Result<(), ApiError> {
+    if request.target.len() + request.arguments.len() > MAX_BYTES {
+        return Err(ApiError::invalid(format!("a saved request is at most {} KiB", MAX_BYTES / 1024)));
+    }
+    Ok(())
 }
 
 fn keep(services: &Services, server: &str, request: &SavedRequest) {

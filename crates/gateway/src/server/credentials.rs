@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mcpdeck_config::ServerDefinition;
-use mcpdeck_secrets::{Redactor, names_a_credential};
+use mcpdeck_secrets::{MASK, Redactor, names_a_credential};
 use mcpdeck_supervisor::environment;
 
 /// Under a name that is only guessed to be a credential's, a shorter value is more likely a setting.
@@ -35,6 +35,16 @@ pub(super) fn learn_in<'a>(
     named: impl Iterator<Item = (&'a str, &'a str)>,
 ) {
     redactor.learn(found_in(words, named));
+}
+
+/// A resource's URI without its password and the credentials in its query.
+pub(crate) fn without_credentials(uri: String) -> String {
+    const MOST_MASKED: usize = 16;
+    if !uri.contains(['@', '=']) {
+        return uri;
+    }
+    let found = found_in(std::slice::from_ref(&uri), std::iter::empty()).filter(|value| !value.is_empty());
+    found.take(MOST_MASKED).fold(uri.clone(), |masked, value| masked.replacen(value, MASK, 1))
 }
 
 fn found_in<'a>(

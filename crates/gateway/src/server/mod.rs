@@ -26,6 +26,7 @@ mod tokens;
 mod upkeep;
 mod warnings;
 
+use std::sync::atomic::AtomicI64;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -42,6 +43,7 @@ use tokio_util::task::TaskTracker;
 pub use self::audit::AuditOrder;
 use self::authorization::Authorizers;
 use self::catalog::Catalog;
+pub(crate) use self::credentials::without_credentials;
 pub(crate) use self::failure::{Failure, Kind};
 pub(crate) use self::instance::Instance;
 pub use self::launch::HostContext;
@@ -72,6 +74,8 @@ pub struct Server {
     pub(crate) subscriptions: TaskTracker,
     /// Holds a token for each tool call or task that has not ended.
     pub(crate) tool_calls: TaskTracker,
+    /// When the last one began.
+    pub(crate) last_tool_call: AtomicI64,
     pub(crate) parked: ParkedCalls,
 }
 
@@ -135,6 +139,7 @@ impl Server {
             announcements: broadcast::Sender::new(QUEUED_ANNOUNCEMENTS),
             subscriptions: TaskTracker::new(),
             tool_calls: TaskTracker::new(),
+            last_tool_call: AtomicI64::new(0),
             parked: ParkedCalls::default(),
             memory,
             services,

@@ -114,7 +114,10 @@ pub(super) fn search(captures: &[Arc<Capture>], text: &str, redactor: &Redactor)
     let quoted = serde_json::Value::from(text).to_string();
     let spellings = [text, &quoted[1..quoted.len() - 1]].map(regex::escape).join("|");
     let Ok(pattern) = RegexBuilder::new(&spellings).case_insensitive(true).build() else { return Vec::new() };
-    let holds_it =
-        |clip: &Clip| pattern.is_match(&clip.head) && pattern.is_match(scrub(clip, redactor).text.as_bytes());
+    // Showing is the dear part. It changes the text only at escapes and between tokens.
+    let may_hold_it = |clip: &Clip| {
+        text.contains(['"', ':', ',']) || clip.head.contains(&b'\\') || pattern.is_match(&clip.head)
+    };
+    let holds_it = |clip: &Clip| may_hold_it(clip) && pattern.is_match(scrub(clip, redactor).text.as_bytes());
     captures.iter().filter(|capture| capture.messages().any(holds_it)).map(|capture| capture.id).collect()
 }

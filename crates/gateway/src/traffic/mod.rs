@@ -33,6 +33,7 @@ impl Gateway {
         limit: usize,
     ) -> Result<TrafficPage, ApiError> {
         let services = self.services();
+        services.prepare_to_show_payloads().await;
         let newest = services.store.last_id();
         let found_in_payloads = match filter.search.clone() {
             Some(text) if text.len() > MAX_SEARCH_BYTES => {
@@ -47,7 +48,9 @@ impl Gateway {
             None => Vec::new(),
         };
         let query = PageQuery { filter, before, after, limit, found_in_payloads };
-        services.store.calls(query, newest).await.map_err(ApiError::failed)
+        let mut page = services.store.calls(query, newest).await.map_err(ApiError::failed)?;
+        page.calls.iter_mut().for_each(|call| self.redact_subject(call));
+        Ok(page)
     }
 
     pub async fn call_detail(&self, id: i64) -> Result<CallDetail, ApiError> {
@@ -70,10 +73,18 @@ impl Gateway {
     }
 
     async fn recorded_call(&self, id: i64) -> Result<TrafficCall, ApiError> {
-        self.services().store.call(id).await.map_err(ApiError::failed)?.ok_or_else(|| {
+        self.services().prepare_to_show_payloads().await;
+        let mut call = self.services().store.call(id).await.map_err(ApiError::failed)?.ok_or_else(|| {
             ApiError::new(ErrorCode::NotFound, format!("there is no recorded call with the id {id}"))
                 .with_hint("`mcpdeck traffic` lists the calls")
-        })
+        })?;
+        self.redact_subject(&mut call);
+        Ok(call)
+    }
+
+    /// It may have been recorded before the secret in it was known.
+    fn redact_subject(&self, call: &mut TrafficCall) {
+        call.tool = call.tool.as_deref().map(|subject| self.services().redactor.redact(subject).into_owned());
     }
 
     fn why_no_payloads(&self, server: Option<&Server>) -> String {

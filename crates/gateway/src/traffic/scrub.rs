@@ -16,6 +16,8 @@ use serde::de::Visitor;
 
 pub(super) const CUT_MARK: &str = "…[cut]";
 const MAX_DEPTH: usize = 32;
+const SHORTEST_PIN: usize = 4;
+const SCHEMA_KEYS: [&str; 4] = ["type", "title", "description", "format"];
 /// A surrogate pair, as in `\ud83d\ude00`.
 const LONGEST_ESCAPE: usize = 12;
 
@@ -69,6 +71,8 @@ struct Writer<'a> {
 struct Container {
     is_object: bool,
     is_empty: bool,
+    /// It stands under a credential's name.
+    is_secret: bool,
 }
 
 impl Writer<'_> {
@@ -82,8 +86,9 @@ impl Writer<'_> {
                     return false;
                 }
                 b'{' | b'[' => {
+                    let is_secret = self.is_in_credential();
                     self.value(if first == b'{' { "{" } else { "[" });
-                    self.open.push(Container { is_object: first == b'{', is_empty: true });
+                    self.open.push(Container { is_object: first == b'{', is_empty: true, is_secret });
                 }
                 b'}' | b']' => self.close(),
                 b',' | b':' | b' ' | b'\t' | b'\r' | b'\n' => {}
@@ -111,9 +116,19 @@ impl Writer<'_> {
         self.key.is_none() && self.open.last().is_some_and(|container| container.is_object)
     }
 
+    /// Whether the next value is a credential or a part of one. A schema's words about one are not.
+    fn is_in_credential(&self) -> bool {
+        let is_inside = self.open.last().is_some_and(|container| container.is_secret);
+        match self.key.as_deref() {
+            Some(key) => holds_a_credential(key) || (is_inside && !SCHEMA_KEYS.contains(&key)),
+            None => is_inside && !self.expects_key(),
+        }
+    }
+
     fn string(&mut self, text: &str) {
-        let is_credential = !text.is_empty() && self.key.as_deref().is_some_and(holds_a_credential);
+        let is_credential = !text.is_empty() && self.is_in_credential();
         let known = self.redactor.redact(text);
+        let known = mask_passwords_of_urls(&known);
         let shown = if is_credential { MASK.into() } else { mask_embedded_members(&known) };
         self.is_redacted |= shown != text;
         let quoted = Json::of(&shown).to_string();
@@ -139,7 +154,12 @@ impl Writer<'_> {
 
     fn literal(&mut self, token: &str) {
         let is_number = token.ends_with(|last: char| last.is_ascii_digit());
-        if is_number && self.redactor.redact(token) != token { self.string(token) } else { self.value(token) }
+        let is_credential = token.len() >= SHORTEST_PIN && self.is_in_credential();
+        if is_number && (is_credential || self.redactor.redact(token) != token) {
+            self.string(token)
+        } else {
+            self.value(token)
+        }
     }
 
     fn value(&mut self, text: &str) {
@@ -207,6 +227,12 @@ fn holds_a_credential(member: &str) -> bool {
     !is_plain && names_a_credential(member)
 }
 
+fn mask_passwords_of_urls(text: &str) -> Cow<'_, str> {
+    static PASSWORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(://[^/?#:@"\s]*:)[^/?#"\s]+@"#).expect("the pattern is valid"));
+    PASSWORD.replace_all(text, format!("${{1}}{MASK}@"))
+}
+
 /// A tool's text is often JSON itself, with the same members as its structured content.
 fn mask_embedded_members(text: &str) -> Cow<'_, str> {
     static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
@@ -264,6 +290,21 @@ mod tests {
         assert_eq!(
             shown,
             serde_json::json!({ "apiKey": MASK, "issueKey": "A-1", "pageToken": "p2", "text": text })
+        );
+    }
+
+    #[test]
+    fn a_credential_is_masked_in_any_shape() {
+        let json = r#"{"password":98765,"token":["a"],"credentials":{"type":"basic","value":"b"},"db":"pg://me:c@h:5/d","next":["n"]}"#;
+        assert_eq!(
+            serde_json::from_str::<serde_json::Value>(&scrubbed(json, usize::MAX).text).unwrap(),
+            serde_json::json!({
+                "password": MASK,
+                "token": [MASK],
+                "credentials": { "type": "basic", "value": MASK },
+                "db": "pg://me:[redacted]@h:5/d",
+                "next": ["n"],
+            })
         );
     }
 

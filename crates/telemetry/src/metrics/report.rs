@@ -42,10 +42,9 @@ pub(crate) fn by_tool(
     let mut servers: BTreeMap<String, (Vec<Call>, Vec<i64>)> = BTreeMap::new();
     calls.into_iter().for_each(|call| servers.entry(call.server.clone()).or_default().0.push(call));
     // Each tier reaches only to where a block of the next begins, so any range is a few blocks.
-    for tier in finest..=TOP {
+    for (tier, blocks) in TIERS.iter().enumerate().skip(finest) {
         let until = TIERS.get(tier + 1).map_or(i64::MAX, |next| next.ceil(since));
-        for place in sources::places(snapshot, &Span { tier, since: TIERS[tier].ceil(since), until }, server)?
-        {
+        for place in sources::places(snapshot, &Span { tier, since: blocks.ceil(since), until }, server)? {
             servers.entry(place.server).or_default().1.push(place.id);
         }
     }

@@ -2,6 +2,7 @@
   export interface Row {
     key: string;
     name: string;
+    title?: string;
     description: string;
   }
 </script>
@@ -36,7 +37,9 @@
     const wanted = filter.toLowerCase().split(/\s+/).filter(Boolean);
     if (wanted.length === 0) return rows;
     const has = (text: string) => wanted.every((word) => text.toLowerCase().includes(word));
-    const found = rows.filter(({ key, name, description }) => has(`${name} ${key} ${description}`));
+    const found = rows.filter(({ key, name, title = "", description }) =>
+      has(`${name} ${key} ${title} ${description}`),
+    );
     return [...found.filter(({ name }) => has(name)), ...found.filter(({ name }) => !has(name))];
   });
   const position = $derived(shown.findIndex(({ key }) => key === selected));
@@ -97,7 +100,9 @@
           onclick={() => onselect(row.key)}
         >
           <span class="name truncate">{revealed(row.name.slice(0, LONGEST_LINE))}</span>
-          <span class="muted small truncate">{revealed(row.description.slice(0, LONGEST_LINE))}</span>
+          <span class="muted small truncate">
+            {revealed((row.description || (row.title ?? "")).slice(0, LONGEST_LINE))}
+          </span>
         </div>
       {/snippet}
     </Virtualizer>

@@ -9,6 +9,7 @@ use std::time::Duration;
 /// Echoes in a row that make a file suspect.
 const SUSPECT: u32 = 2;
 const JITTER: Duration = Duration::from_secs(1);
+const AT_START: Duration = Duration::from_secs(2);
 /// Doubles with each further echo, until it is longer than the period of any timer that writes the file.
 const FIRST_CALM: Duration = Duration::from_secs(3);
 const MAX_DOUBLINGS: u32 = 10;
@@ -42,8 +43,8 @@ impl Echoes {
         self.restarts += 1;
     }
 
-    /// `delay` is the time since the server's last start.
-    pub fn judge(&mut self, path: &Path, delay: Duration) -> Verdict {
+    /// `delay` is the time since the server's last start, and `was_tried` whether a tool was called in it.
+    pub fn judge(&mut self, path: &Path, delay: Duration, was_tried: bool) -> Verdict {
         let restarts = self.restarts;
         let Some(history) = self.files.get_mut(path) else {
             if self.files.len() < MAX_FILES {
@@ -51,7 +52,9 @@ impl Echoes {
             }
             return Verdict::Restart;
         };
-        let is_on_time = delay.abs_diff(history.delay) <= JITTER.max(delay / 5);
+        // An author who edits, tries and edits again can keep time as well.
+        let is_authors = was_tried && delay > AT_START;
+        let is_on_time = !is_authors && delay.abs_diff(history.delay) <= JITTER.max(delay / 5);
         if history.restarts != restarts {
             let echoes = if is_on_time { history.echoes.saturating_add(1) } else { 0 };
             *history = History { restarts, delay, echoes };
@@ -77,7 +80,7 @@ mod tests {
                 if due.is_some_and(|due| due <= at) {
                     break;
                 }
-                match echoes.judge(Path::new("state.json"), at) {
+                match echoes.judge(Path::new("state.json"), at, false) {
                     Verdict::Restart => due = Some(at),
                     Verdict::RestartWhenCalm(calm) => due = Some(at + calm),
                     Verdict::OwnWrite => {}
@@ -101,6 +104,15 @@ mod tests {
     fn a_server_that_writes_on_a_timer_comes_to_rest() {
         for period in [1, 10, 60] {
             assert!(restarts(|_| (0..=3600).step_by(period).collect()) < 10, "{period}");
+        }
+    }
+
+    #[test]
+    fn an_author_who_tries_each_change_is_followed_at_any_pace() {
+        let mut echoes = Echoes::default();
+        for _ in 0..10 {
+            assert_eq!(echoes.judge(Path::new("main.js"), Duration::from_secs(6), true), Verdict::Restart);
+            echoes.note_restart();
         }
     }
 

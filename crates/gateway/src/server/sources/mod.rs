@@ -6,6 +6,7 @@ mod tree;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -82,8 +83,8 @@ struct Follower {
     cwd: Option<PathBuf>,
     bad_globs: Vec<String>,
     shown_flaws: BTreeSet<String>,
-    /// Says what the server was last found to write itself.
-    own_write: Option<String>,
+    /// What the server was last found to write itself, and the warning of that.
+    own_write: Option<(PathBuf, String)>,
     echoes: Echoes,
     restarted_at: i64,
     /// A restart that waits for a file to calm down.
@@ -127,20 +128,25 @@ impl Follower {
         let starts = server.slots().into_iter().map(|slot| slot.facts.lock().started_at);
         let started_at = starts.fold(self.restarted_at, i64::max);
         let delay = Duration::from_millis((mcpdeck_telemetry::now_ms() - started_at).max(0) as u64);
+        let was_tried = server.last_tool_call.load(Ordering::Relaxed) >= started_at;
         let mut causes = Vec::new();
         for change in changes {
             // A server may give each of its files a new name.
             let folder = change.path.parent().filter(|_| change.verb != Verb::Changed);
             let place = folder.unwrap_or(&change.path);
-            match self.echoes.judge(place, delay) {
-                Verdict::Restart => causes.push(change),
+            match self.echoes.judge(place, delay, was_tried) {
+                Verdict::Restart => {
+                    self.own_write.take_if(|(written, _)| written == place);
+                    causes.push(change);
+                }
                 Verdict::RestartWhenCalm(calm) => self.put_off = Some((Instant::now() + calm, change)),
                 Verdict::OwnWrite => {
-                    self.own_write = Some(format!(
+                    let warning = format!(
                         "{} changes after each start, so the server seems to write it. That restarts nothing; \
                          leave it out with a glob that starts with `!`.",
                         self.name_of(place)
-                    ));
+                    );
+                    self.own_write = Some((place.to_owned(), warning));
                 }
             }
         }
@@ -161,7 +167,7 @@ impl Follower {
     }
 
     fn show_flaws(&mut self, server: &Server, mut flaws: BTreeSet<String>) {
-        flaws.extend(self.bad_globs.iter().chain(&self.own_write).cloned());
+        flaws.extend(self.bad_globs.iter().chain(self.own_write.iter().map(|(_, warning)| warning)).cloned());
         if flaws != self.shown_flaws {
             server.judge(concerns::WATCH, None);
             flaws.iter().for_each(|flaw| server.warn(concerns::WATCH, flaw));
