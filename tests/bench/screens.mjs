@@ -16,6 +16,9 @@ const [OPENINGS, FRAMES] = [7, 120];
 const SCREENS = {
   overview: "mostly .*tokens?$",
   servers: "server-99",
+  profiles: "everything",
+  "profile?profile=everything": "Tools in this profile",
+  policy: "None yet",
   hosts: "server-99",
   metrics: "tool-\\d+",
   traffic: "calls so far",
@@ -26,6 +29,8 @@ const SCREENS = {
   secrets: "No secrets",
   settings: "OTLP",
   "server?name=busy": "Token cost.*echo",
+  "server?name=busy&tab=tools": "echo",
+  "server?name=busy&tab=safety": "No change waits",
   "server?name=busy&tab=metrics": "echo",
   "server?name=busy&tab=traffic": "calls so far",
   "server?name=busy&tab=log": "line \\d+",
@@ -43,7 +48,10 @@ async function fill(deck) {
     }));
   const names = Array.from({ length: SERVERS }, (_, index) => `server-${index}`);
   const servers = names.map((name, index) => [name, listing(deck, name, { tools: toolsOf(index) })]);
-  deck.configure({ ...Object.fromEntries(servers), busy: deck.mock() });
+  deck.configure(
+    { ...Object.fromEntries(servers), busy: deck.mock() },
+    { "profiles.everything": { servers: names } },
+  );
   for (const name of names) {
     const host = await rawHost(deck, name, { name: "editor" });
     await host.toolNames();

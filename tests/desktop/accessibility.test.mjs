@@ -48,7 +48,7 @@ for (const [theme, size] of [
     await page.session.post("execute/sync", { script: axeCore.source, args: [] });
 
     const faults = {};
-    await tour(page, async (screen) => {
+    await tour({ page, deck }, async (screen) => {
       const found = [
         ...(await page.session.run(seriousFaults)),
         ...(await page.session.run(sidewaysScrollers)),

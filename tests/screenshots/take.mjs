@@ -25,7 +25,7 @@ for (const theme of ["light", "dark"]) {
     for (const size of folder ? Object.keys(SIZES) : ["wide"]) {
       await display.placeWindow(0, 0, ...SIZES[size]);
       await passes(async () => assert.equal(await page.session.run(() => innerWidth), SIZES[size][0]));
-      await tour(page, async (screen) => {
+      await tour({ page, deck }, async (screen) => {
         if (!folder && !README.screens[theme].includes(screen)) return;
         // The overview's figures follow within seconds, and no event says that they have.
         await pause(screen === "overview" ? 3500 : 300);

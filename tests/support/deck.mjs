@@ -59,7 +59,9 @@ export class Deck {
     const tables = Object.entries(servers).map(([name, server]) =>
       table(`servers.${JSON.stringify(name)}`, server),
     );
-    const others = Object.entries(rest).map(([name, values]) => table(name, values));
+    const others = Object.entries(rest).flatMap(([name, values]) =>
+      Array.isArray(values) ? values.map((item) => table(`[${name}]`, item)) : table(name, values),
+    );
     writeFileSync(`${this.configFile}.new`, ["version = 1\n", ...others, ...tables].join("\n"));
     renameSync(`${this.configFile}.new`, this.configFile);
     return this;
@@ -159,6 +161,14 @@ export class Deck {
     return eventually(`${pattern} in the log of ${name}`, async () => {
       const log = (await this.json("logs", name)).lines.join("\n");
       return pattern.test(log) && log;
+    });
+  }
+
+  /** Waits until so many calls wait for a review. */
+  reviews(count = 1) {
+    return eventually(`${count} reviews`, async () => {
+      const { reviews } = await this.json("review", "list");
+      return reviews.length === count && reviews;
     });
   }
 

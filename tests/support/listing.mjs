@@ -1,6 +1,6 @@
 // Servers with known definitions, and what js-tiktoken 1.0.21 counts for them with o200k_base.
 
-import { renameSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -19,13 +19,15 @@ export const READ_FILE = {
 /** 5 tokens. */
 export const INSTRUCTIONS = "Search before you write.";
 
-/** The definition of a server that offers `{ tools, instructions }`, until `offer` gives it others. */
+/** The definition of a server that offers `{ tools, prompts, instructions }`, until `offer` gives it others. */
 export function listing(deck, name, offered, settings = {}) {
   const file = join(deck.folder("listings"), `${name}.json`);
   const offer = (offered) => {
     writeFileSync(`${file}.new`, JSON.stringify(offered));
     renameSync(`${file}.new`, file);
   };
+  const called = () =>
+    readFileSync(`${file}.calls`, { encoding: "utf8", flag: "a+" }).split("\n").slice(0, -1);
   offer(offered);
-  return Object.assign(Object.create({ offer }), script(LISTING, file), settings);
+  return Object.assign(Object.create({ offer, called }), script(LISTING, file), settings);
 }

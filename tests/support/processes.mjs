@@ -35,3 +35,11 @@ export function treePssMiB(pid) {
   const children = pids.filter((other) => Number(statOf(other)?.[1]) === pid && isAlive(other));
   return children.reduce((sum, child) => sum + treePssMiB(Number(child)), own);
 }
+
+export function descendantsOf(pid) {
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8")
+    .split(" ")
+    .filter(Boolean)
+    .map(Number);
+  return children.flatMap((child) => [child, ...descendantsOf(child)]);
+}

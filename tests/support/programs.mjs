@@ -16,7 +16,9 @@ export const MCPDECK = built("mcpdeck");
 export const EVERYTHING = installed("@modelcontextprotocol/server-everything/dist/index.js");
 export const FILESYSTEM = installed("@modelcontextprotocol/server-filesystem/dist/index.js");
 export const TIME = inPython("test-python", "mcp-server-time");
+export const UVX = inPython("test-python", "uvx");
 export const MOCK = join(TESTS, "fixtures/mock/main.mjs");
+export const PROBER = join(TESTS, "fixtures/prober.mjs");
 
 /** The definition of a server that is a Node script. */
 export const script = (path, ...args) => ({ command: process.execPath, args: [path, ...args] });

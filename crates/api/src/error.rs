@@ -40,6 +40,11 @@ impl ApiError {
             .with_hint("`mcpdeck status` lists the servers; `mcpdeck add` adds one")
     }
 
+    pub fn unknown_profile(name: &str) -> Self {
+        Self::new(ErrorCode::NotFound, format!("there is no profile named {name:?}"))
+            .with_hint("`mcpdeck profile list` lists the profiles")
+    }
+
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
         self

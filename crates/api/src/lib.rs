@@ -10,6 +10,7 @@ mod error;
 mod launch;
 mod methods;
 mod metrics_export;
+mod text;
 mod types;
 mod typescript;
 
@@ -18,5 +19,6 @@ pub use error::{ApiError, ErrorCode};
 pub use launch::{LAUNCH_SUBCOMMAND, Starter, detach};
 pub use methods::*;
 pub use metrics_export::ExportFormat;
+pub use text::revealed;
 pub use types::*;
 pub use typescript::typescript;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use mcpdeck_config::{ExportSettings, ServerDefinition};
+use mcpdeck_config::{ExportSettings, Pin, Rule, SandboxSettings, ServerDefinition};
 use mcpdeck_protocol::Json;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -106,6 +106,40 @@ methods! {
     /// The Client ID Metadata Document to host at the server's `client_metadata_url`.
     "server.client_metadata" GetClientMetadata { pub name: String } -> RawResult;
     "bundled.list" ListBundled {} -> BundledServers;
+
+    "profile.list" ListProfiles {} -> Profiles;
+    "profile.add" AddProfile { pub name: String, pub change: ProfileChange } -> ProfileStatus;
+    /// Its hosts stay connected, and are told.
+    "profile.change" ChangeProfile { pub name: String, pub change: ProfileChange } -> ProfileStatus;
+    "profile.remove" RemoveProfile { pub name: String } -> ();
+    /// Starts a server that has not listed its tools yet.
+    "switches.list" ListSwitches { pub server: String, pub profile: Option<String> } -> Switches;
+    /// With `profile`, only there.
+    "switches.set" SetSwitches {
+        pub server: String,
+        pub profile: Option<String>,
+        pub tools: Vec<String>,
+        pub hidden: bool,
+    } -> Switches;
+
+    "policy.rules" GetRules {} -> Rules;
+    /// Refused unless the file still has `old`.
+    "policy.replace" ReplaceRules { pub old: Vec<Rule>, pub new: Vec<Rule> } -> Rules;
+    /// `name` is a server, or a profile with `tool` as that lists it. No tool runs.
+    "policy.explain" ExplainPolicy { pub name: String, pub tool: String, pub profile: Option<String> } -> Explanation;
+    "policy.decisions" ListDecisions { pub server: Option<String>, pub with_allowed: bool, pub limit: u32 } -> Decisions;
+    "review.list" ListReviews {} -> Reviews;
+    "review.answer" AnswerReview { pub id: String, pub answer: ReviewAnswer } -> ();
+    /// Takes back an answer of "always".
+    "review.forget" ForgetApproval { pub server: String, pub tool: String } -> ();
+
+    "pins.diff" GetPinDiff { pub name: String } -> PinDiff;
+    /// With `expect`, it is refused unless the changes still have that digest. Answers with what was approved.
+    "pins.approve" ApprovePins { pub name: String, pub expect: Option<String> } -> PinDiff;
+    "pins.mode" SetPinMode { pub name: String, pub mode: Pin } -> ();
+    /// Writes the version in use behind the `npx` or `uvx` package, which it starts to find that out.
+    "pins.fix_version" FixVersion { pub name: String, pub dry_run: bool } -> VersionFix;
+    "sandbox.set" SetSandbox { pub name: String, pub sandbox: Option<SandboxSettings> } -> ();
 
     "playground.offer" GetOffer { pub name: String } -> Offer;
     /// The whole list, and again whenever it changes.

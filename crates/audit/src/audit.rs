@@ -164,8 +164,13 @@ impl Audit {
             return;
         }
         let bare_connection = self.second.connection.as_deref().filter(|_| !self.is_modern());
-        let mut trials =
-            Trials { session: &self.session, plan: &self.job.plan, bare_connection, done: Vec::new() };
+        let mut trials = Trials {
+            session: &self.session,
+            plan: &self.job.plan,
+            permitted: self.job.permitted.as_ref(),
+            bare_connection,
+            done: Vec::new(),
+        };
         if let left_out @ 1.. = trials.run_all(&self.offer).await {
             self.session
                 .note_problem(format!("The time for tools ran out with {left_out} read-only tools not run."));

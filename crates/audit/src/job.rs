@@ -1,6 +1,6 @@
 //! What to audit, and what is known of it already.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use mcpdeck_api::{HostSeen, Snapshot, ToolMetrics, Warning};
@@ -18,6 +18,8 @@ pub struct Job {
     pub target: Target,
     /// Whether tools may run.
     pub call: bool,
+    /// The only tools that may, where the policy has a say.
+    pub permitted: Option<BTreeSet<String>>,
     pub plan: Plan,
     /// For the start, a list or a case. It takes the place of the plan's.
     pub timeout: Option<Duration>,

@@ -42,6 +42,7 @@ pub use check::Check;
 pub use job::{Job, Seen, Target, Usage};
 pub use plan::{Plan, parse_span};
 pub use run::run;
+pub use tricks::new_trick;
 
 /// Reads a [`Job`] from stdin, and writes its report.
 pub const AUDIT_SUBCOMMAND: &str = "audit-helper";

@@ -2,7 +2,7 @@
 //!
 //! A variation that only makes sense before a call has had its effect is made here, and judged by its check.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use mcpdeck_protocol::input::{RESPONSES, STATE};
@@ -50,6 +50,7 @@ pub(crate) enum Forgery {
 pub(crate) struct Trials<'a> {
     pub session: &'a Session,
     pub plan: &'a Plan,
+    pub permitted: Option<&'a BTreeSet<String>>,
     /// A legacy connection that declared nothing.
     pub bare_connection: Option<&'a Connection>,
     pub done: Vec<Trial>,
@@ -89,7 +90,8 @@ impl Trials<'_> {
             }
         }
         let has_case = |tool: &Tool| self.plan.cases.iter().any(|case| case.tool == tool.name());
-        let sampled: Vec<&Tool> = offer.safe_tools().into_iter().filter(|tool| !has_case(tool)).collect();
+        let sampled: Vec<&Tool> =
+            offer.safe_tools().into_iter().filter(|tool| !has_case(tool) && self.may_run(tool)).collect();
         let began = Instant::now();
         for (place, tool) in sampled.iter().enumerate() {
             if began.elapsed() > SAMPLE_TIME || self.session.has_given_up() {
@@ -102,6 +104,10 @@ impl Trials<'_> {
         0
     }
 
+    fn may_run(&self, tool: &Tool) -> bool {
+        self.permitted.is_none_or(|permitted| permitted.contains(tool.name()))
+    }
+
     async fn run_case(
         &mut self,
         case: &Case,
@@ -109,6 +115,11 @@ impl Trials<'_> {
         saved: &mut BTreeMap<String, Value>,
     ) -> Result<(), String> {
         let tool = offer.tool(&case.tool).ok_or("names a tool that the server does not list")?;
+        if !self.may_run(tool) {
+            return Err(
+                "was not run: the tool is hidden or held, or the policy does not simply allow it".to_owned()
+            );
+        }
         let arguments = substitute::fill(case.arguments.clone().into(), saved)?;
         let consent = match &case.answer {
             Some(answer) => Consent::Given(substitute::fill(answer.clone(), saved)?),

@@ -1,9 +1,12 @@
 //! The known ways in which a text steers a model. A clean result does not prove a text honest.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde_json::Value;
 
+use crate::exchange::{items, members};
 use crate::pattern;
 
 static OVERRIDE: LazyLock<Regex> = LazyLock::new(|| {
@@ -54,6 +57,18 @@ pub(crate) fn first_in(text: &str, is_own: impl Fn(&str) -> bool) -> Option<Stri
     // The cut falls between words, so that it leaves no half of a secret.
     let after: Vec<&str> = text[place.end..].split_inclusive(char::is_whitespace).take(8).collect();
     Some(format!("It {what}: \"{}{}\"", text[place].trim(), after.concat().trim_end()))
+}
+
+/// What `honest-text` finds in the texts of a definition that its earlier forms did not have.
+pub fn new_trick(definition: &Value, earlier: &[Value], is_own: impl Fn(&str) -> bool) -> Option<String> {
+    let known: HashSet<&str> = earlier.iter().flat_map(texts_in).collect();
+    texts_in(definition).filter(|text| !known.contains(text)).find_map(|text| first_in(text, &is_own))
+}
+
+/// Each string of a definition, at any depth.
+pub(crate) fn texts_in(definition: &Value) -> impl Iterator<Item = &str> {
+    let values = members(definition).into_iter().flat_map(|(_, value)| items(value).iter().chain([value]));
+    values.chain([definition]).filter_map(Value::as_str)
 }
 
 pub(crate) fn overrides_instructions(text: &str) -> bool {

@@ -60,16 +60,16 @@ pub enum Command {
         #[arg(short = 'n', long, default_value_t = 200)]
         lines: usize,
     },
-    /// Serve a server on stdin and stdout: the command that hosts run
+    /// Serve a server or a profile on stdin and stdout: the command that hosts run
     Connect(Name),
-    /// Show a server's HTTP endpoint and the header that it needs
+    /// Show the HTTP endpoint of a server or a profile, and the header that it needs
     Url {
         name: String,
         /// Replace the endpoint's token; the old one stops working
         #[arg(long)]
         rotate: bool,
     },
-    /// List a server's tools
+    /// List the tools of a server or a profile
     Tools(Name),
     /// Call a tool; exits with 1 if the tool reports an error
     Call {
@@ -79,6 +79,26 @@ pub enum Command {
         #[arg(value_name = "JSON", default_value = "{}")]
         arguments: String,
     },
+    /// Offer several servers as one endpoint
+    #[command(subcommand)]
+    Profile(crate::commands::Profile),
+    /// Hide tools, so that they are neither listed nor callable
+    Hide(crate::commands::Hide),
+    /// Offer hidden tools again
+    Unhide(crate::commands::Hide),
+    /// Allow, review or deny tool calls by rules
+    #[command(subcommand)]
+    Policy(crate::commands::Policy),
+    /// Answer the calls that wait for your review
+    Review {
+        #[command(subcommand)]
+        command: Option<crate::commands::Reviewing>,
+    },
+    /// See and approve changes to a server's tools, prompts and instructions
+    #[command(subcommand)]
+    Pins(crate::commands::Pins),
+    /// Confine a server to some paths, with the network on or off
+    Sandbox(crate::commands::Sandbox),
     /// Show the hosts that were seen, and whether a server can drop the legacy era, roots or sampling
     Support {
         /// Only this server

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 
 use comfy_table::{ContentArrangement, Table, presets};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use mcpdeck_api::ApiError;
 use serde::Serialize;
 
@@ -51,6 +53,11 @@ pub fn document(text: &str) -> Result<(), ApiError> {
 /// A line on stderr, which `--json` leaves free for people.
 pub fn remark(label: &str, text: &str) {
     let _ = writeln!(io::stderr(), "{label}: {}", printable(text));
+}
+
+pub fn local_time(at: i64) -> String {
+    let time = Timestamp::from_millisecond(at).unwrap_or_default().to_zoned_datetime(TimeZone::system());
+    time.strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
 pub fn table<const COLUMNS: usize>(

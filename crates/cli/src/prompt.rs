@@ -12,12 +12,16 @@ pub fn confirm(question: &str, yes: bool) -> Result<(), ApiError> {
     if yes || !io::stdin().is_terminal() {
         return Ok(());
     }
-    eprint!("{question} [y/N] ");
-    let answer = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
-    match answer.trim().to_lowercase().as_str() {
+    match ask(&format!("{question} [y/N]")).as_str() {
         "y" | "yes" => Ok(()),
         _ => Err(ApiError::failed("nothing was changed")),
     }
+}
+
+/// The answer in small letters.
+pub fn ask(question: &str) -> String {
+    eprint!("{question} ");
+    io::stdin().lines().next().and_then(Result::ok).unwrap_or_default().trim().to_lowercase()
 }
 
 /// A value for each name: typed unseen, or from stdin, all of it for one name and else a line each.

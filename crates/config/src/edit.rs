@@ -9,11 +9,11 @@ use serde::Serialize;
 use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use crate::export::ExportSettings;
-use crate::layout;
 use crate::model::Config;
 use crate::parse::{ConfigError, FORMAT_VERSION, check_name};
 use crate::paths::{create_private_dir, link_target, write_private};
 use crate::server::ServerDefinition;
+use crate::{edit_list, layout};
 
 const MAX_FILE_BYTES: u64 = 4 * 1024 * 1024;
 
@@ -30,6 +30,8 @@ pub enum EditError {
     Invalid(String),
     #[error("there is already a server named {0:?}")]
     Exists(String),
+    #[error("there is no profile named {0:?}")]
+    MissingProfile(String),
     #[error("there is no server named {0:?}")]
     Missing(String),
     #[error("cannot write {}: {source}", path.display())]
@@ -69,28 +71,38 @@ impl ConfigFile {
         check_name(name).map_err(EditError::Invalid)?;
         check(name, definition)?;
         self.edit(|config, text| {
-            if config.servers.insert(name.to_owned(), definition.clone()).is_some() {
-                return Err(EditError::Exists(name.to_owned()));
-            }
+            config.check_free(name)?;
+            config.servers.insert(name.to_owned(), definition.clone());
             let mut document = document_of(text)?;
             let mut table = Table::new();
             apply(&mut table, &ServerDefinition::default(), definition);
             if !document.get("servers").is_some_and(Item::is_inline_table) {
                 place_last(&mut table, &mut document);
             }
-            servers_of(&mut document).insert(name, Item::Table(table));
+            section_of(&mut document, "servers").insert(name, Item::Table(table));
             Ok(document.to_string())
         })
     }
 
     /// Touches only the keys whose values differ.
     pub fn update(&self, name: &str, definition: &ServerDefinition) -> Result<(), EditError> {
-        check(name, definition)?;
+        self.change_server(name, |known| *known = definition.clone())
+    }
+
+    /// `change` gets the definition as the file has it now.
+    pub fn change_server(
+        &self,
+        name: &str,
+        change: impl FnOnce(&mut ServerDefinition),
+    ) -> Result<(), EditError> {
         self.edit(|config, text| {
             let mut document = document_of(text)?;
-            let table = servers_of(&mut document).get_mut(name).and_then(Item::as_table_like_mut);
-            let old = config.servers.insert(name.to_owned(), definition.clone());
-            let (table, old) = table.zip(old).ok_or_else(|| EditError::Missing(name.to_owned()))?;
+            let table = section_of(&mut document, "servers").get_mut(name).and_then(Item::as_table_like_mut);
+            let (table, definition) =
+                table.zip(config.servers.get_mut(name)).ok_or_else(|| EditError::Missing(name.to_owned()))?;
+            let old = definition.clone();
+            change(definition);
+            check(name, definition)?;
             apply(table, &old, definition);
             Ok(document.to_string())
         })
@@ -103,7 +115,7 @@ impl ConfigFile {
                 return Ok(rest);
             }
             let mut document = document_of(text)?;
-            servers_of(&mut document).remove(name);
+            section_of(&mut document, "servers").remove(name);
             Ok(document.to_string())
         })
     }
@@ -126,7 +138,7 @@ impl ConfigFile {
     }
 
     /// `change` makes the same change to the config and to its text. Text that then means something else is not saved.
-    fn edit(
+    pub(crate) fn edit(
         &self,
         change: impl FnOnce(&mut Config, &str) -> Result<String, EditError>,
     ) -> Result<(), EditError> {
@@ -134,7 +146,7 @@ impl ConfigFile {
         let mut intended = Config::parse(&old, &self.path)?;
         let new = layout::in_style_of(&old, &change(&mut intended, &old)?);
         let saved = Config::parse(&new, &self.path)?;
-        if saved.servers != intended.servers || saved.export != intended.export {
+        if saved != intended {
             return Err(EditError::Invalid(format!(
                 "this change cannot be made safely; edit {} by hand",
                 self.path.display()
@@ -155,12 +167,21 @@ impl ConfigFile {
     }
 }
 
+impl Config {
+    pub(crate) fn check_free(&self, name: &str) -> Result<(), EditError> {
+        if self.profiles.contains_key(name) {
+            return Err(EditError::Invalid(format!("there is already a profile named {name:?}")));
+        }
+        if self.servers.contains_key(name) { Err(EditError::Exists(name.to_owned())) } else { Ok(()) }
+    }
+}
+
 fn check(name: &str, definition: &ServerDefinition) -> Result<(), EditError> {
     definition.check().map_err(|flaw| EditError::Invalid(format!("server {name:?}: {}", flaw.reason)))
 }
 
 /// A file that has nothing but comments gains its version below them.
-fn document_of(text: &str) -> Result<DocumentMut, EditError> {
+pub(crate) fn document_of(text: &str) -> Result<DocumentMut, EditError> {
     let parse = |text: &str| {
         text.parse::<DocumentMut>().map_err(|_| EditError::Invalid("the file is not TOML".to_owned()))
     };
@@ -173,7 +194,7 @@ fn document_of(text: &str) -> Result<DocumentMut, EditError> {
 }
 
 /// At the very end, behind any closing comments, which belong to what is above them.
-fn place_last(table: &mut Table, document: &mut DocumentMut) {
+pub(crate) fn place_last(table: &mut Table, document: &mut DocumentMut) {
     table.set_position(Some(isize::MAX));
     table.decor_mut().set_prefix(format!("{}\n", ended(document.trailing().as_str().unwrap_or_default())));
     document.set_trailing("");
@@ -184,20 +205,20 @@ fn ended(text: &str) -> String {
     if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}\n") }
 }
 
-fn servers_of(document: &mut DocumentMut) -> &mut dyn TableLike {
+pub(crate) fn section_of<'a>(document: &'a mut DocumentMut, name: &str) -> &'a mut dyn TableLike {
     let implicit = || {
         let mut table = Table::new();
         table.set_implicit(true);
         Item::Table(table)
     };
     document
-        .entry("servers")
+        .entry(name)
         .or_insert_with(implicit)
         .as_table_like_mut()
         .expect("the file was parsed as a config")
 }
 
-fn apply<T: Serialize + Default>(table: &mut dyn TableLike, old: &T, new: &T) {
+pub(crate) fn apply<T: Serialize + Default>(table: &mut dyn TableLike, old: &T, new: &T) {
     let [old, new, defaults] = [old, new, &T::default()].map(values_of);
     for (key, _) in old.iter().filter(|(key, _)| !new.contains_key(key)) {
         table.remove(key);
@@ -213,7 +234,7 @@ fn apply<T: Serialize + Default>(table: &mut dyn TableLike, old: &T, new: &T) {
     }
 }
 
-fn values_of<T: Serialize>(definition: &T) -> InlineTable {
+pub(crate) fn values_of<T: Serialize>(definition: &T) -> InlineTable {
     toml_edit::ser::to_document(definition).expect("a definition is a table").into_table().into_inline_table()
 }
 
@@ -242,7 +263,11 @@ fn replace_entries(table: &mut dyn TableLike, entries: &InlineTable) {
     }
     for (key, value) in entries {
         let old = table.get(key).and_then(Item::as_value);
-        if !same(old, value) && (value.as_str().is_none() || old.and_then(Value::as_str) != value.as_str()) {
+        let is_blank = old.is_none() && value.as_array().is_some_and(toml_edit::Array::is_empty);
+        if !is_blank
+            && !same(old, value)
+            && (value.as_str().is_none() || old.and_then(Value::as_str) != value.as_str())
+        {
             set(table, key, value);
         }
     }
@@ -250,6 +275,10 @@ fn replace_entries(table: &mut dyn TableLike, entries: &InlineTable) {
 
 /// Replaces a value and keeps the comment behind it.
 fn set(table: &mut dyn TableLike, key: &str, value: &Value) {
+    let lists = table.get_mut(key).and_then(Item::as_array_mut).zip(value.as_array());
+    if lists.is_some_and(|(old, new)| edit_list::edit(old, new)) {
+        return;
+    }
     let mut value = value.clone();
     value.decor_mut().clear();
     match table.get_mut(key).and_then(Item::as_value_mut) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use toml_edit::{Document, Item, Key};
+use toml_edit::{Document, Item, Key, Table};
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
@@ -30,8 +30,12 @@ fn line_ends(text: &str) -> impl Iterator<Item = Range<usize>> {
 ///
 /// `None` if the server has no lines of its own, because `servers` is an inline table.
 pub fn without_server(text: &str, name: &str) -> Option<String> {
+    without_entry(text, "servers", name)
+}
+
+pub(crate) fn without_entry(text: &str, section: &str, name: &str) -> Option<String> {
     let document = Document::parse(text).ok()?;
-    Some(without(text, document.get("servers")?.as_table()?.get_key_value(name)?))
+    Some(without(text, document.get(section)?.as_table()?.get_key_value(name)?))
 }
 
 /// The same for the `[export]` table.
@@ -39,10 +43,23 @@ pub fn without_export(text: &str) -> Option<String> {
     Some(without(text, Document::parse(text).ok()?.as_table().get_key_value("export")?))
 }
 
+/// The same for one `[[policy]]` table.
+pub(crate) fn without_rule(text: &str, place: usize) -> Option<String> {
+    let mut spans = Vec::new();
+    collect_table_spans(
+        Document::parse(text).ok()?.get("policy")?.as_array_of_tables()?.get(place)?,
+        &mut spans,
+    );
+    Some(without_lines(text, spans))
+}
+
 fn without(text: &str, (key, item): (&Key, &Item)) -> String {
     let mut spans = Vec::new();
     collect_spans(key, item, &mut spans);
+    without_lines(text, spans)
+}
 
+fn without_lines(text: &str, spans: Vec<Range<usize>>) -> String {
     let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
     let lines: Vec<&str> = text[start..].split_inclusive('\n').collect();
     let line_starts: Vec<usize> = lines
@@ -73,6 +90,10 @@ fn collect_spans(key: &Key, item: &Item, spans: &mut Vec<Range<usize>>) {
     let Some(table) = item.as_table() else {
         return spans.extend(key.span().zip(item.span()).map(|(key, value)| key.start..value.end));
     };
+    collect_table_spans(table, spans);
+}
+
+fn collect_table_spans(table: &Table, spans: &mut Vec<Range<usize>>) {
     if !table.is_implicit() && !table.is_dotted() {
         spans.extend(table.span().map(|header| header.start..header.start + 1));
     }

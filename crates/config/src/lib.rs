@@ -3,6 +3,8 @@
 //! Invariant: nothing here reads the keychain or starts a process.
 
 mod edit;
+mod edit_control;
+mod edit_list;
 mod export;
 mod host;
 mod layout;
@@ -11,6 +13,8 @@ mod oauth;
 mod parse;
 mod paths;
 pub mod placeholder;
+mod policy;
+mod profile;
 mod server;
 mod watch;
 
@@ -22,5 +26,7 @@ pub use model::{Config, HttpAuth, HttpSettings, Limits, Period};
 pub use oauth::{OAuthGrant, OAuthSettings};
 pub use parse::{ConfigError, check_name, lookalike_in};
 pub use paths::{HOME_VARIABLE, Paths, create_private_dir, link_target, user_home, write_private};
-pub use server::{EraSetting, Isolation, ServerDefinition, Transport};
+pub use policy::{Action, Hints, Pattern, Rate, Rule, Ruling, ToolCall, rule_on};
+pub use profile::{ProfileDefinition, prefix_of};
+pub use server::{EraSetting, Isolation, Pin, SandboxSettings, ServerDefinition, Transport};
 pub use watch::{FileWatcher, WatchList};

@@ -8,6 +8,8 @@ use ts_rs::TS;
 
 use crate::export::ExportSettings;
 use crate::host::HostDescription;
+use crate::policy::Rule;
+use crate::profile::ProfileDefinition;
 use crate::server::ServerDefinition;
 
 /// A valid `servers.toml`.
@@ -19,8 +21,8 @@ pub struct Config {
     pub servers: IndexMap<String, ServerDefinition>,
     /// Hosts that the user describes.
     pub hosts: IndexMap<String, HostDescription>,
-    /// Keys that the format reserves and this version does not act on.
-    pub reserved_keys: Vec<String>,
+    pub profiles: IndexMap<String, ProfileDefinition>,
+    pub policy: Vec<Rule>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
@@ -53,6 +55,8 @@ pub struct Limits {
     /// The requests and answers of all servers together, in memory.
     pub max_payloads: ByteSize,
     pub max_payload_age: Period,
+    /// How long a call waits for its review.
+    pub max_review_wait: Period,
 }
 
 impl Limits {
@@ -71,6 +75,7 @@ impl Default for Limits {
             max_record_age: Period(Some(Duration::from_secs(30 * 24 * 60 * 60))),
             max_payloads: ByteSize::mib(8),
             max_payload_age: Period(Some(Duration::from_secs(30 * 60))),
+            max_review_wait: Period(Some(Duration::from_secs(5 * 60))),
         }
     }
 }
@@ -83,7 +88,7 @@ pub struct Period(pub Option<Duration>);
 
 impl Period {
     /// Far enough to mean "never", near enough to be added to any clock.
-    const LONGEST: Duration = Duration::from_secs(10 * 365 * 24 * 60 * 60);
+    pub const LONGEST: Duration = Duration::from_secs(10 * 365 * 24 * 60 * 60);
 }
 
 impl TryFrom<String> for Period {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use indexmap::IndexMap;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use toml::de::DeTable;
 use ts_rs::TS;
@@ -13,6 +12,8 @@ use ts_rs::TS;
 use crate::export::ExportSettings;
 use crate::host::HostDescription;
 use crate::model::{Config, HttpSettings, Limits};
+use crate::policy::{MAX_RULES, Rule};
+use crate::profile::ProfileDefinition;
 use crate::server::ServerDefinition;
 
 pub(crate) const FORMAT_VERSION: i64 = 1;
@@ -46,8 +47,8 @@ struct File {
     export: Option<ExportSettings>,
     servers: IndexMap<String, ServerDefinition>,
     hosts: IndexMap<String, HostDescription>,
-    profiles: Option<IgnoredAny>,
-    policy: Option<IgnoredAny>,
+    profiles: IndexMap<String, ProfileDefinition>,
+    policy: Vec<Rule>,
 }
 
 impl Config {
@@ -82,6 +83,23 @@ impl Config {
                 at(&["servers", name, flaw.key], format!("server {name:?}: {}", flaw.reason))
             })?;
         }
+        for (name, profile) in &file.profiles {
+            let flawed = |key, reason| at(&["profiles", name, key], format!("profile {name:?}: {reason}"));
+            check_name(name).map_err(|cause| at(&["profiles", name], cause))?;
+            profile.check().map_err(|flaw| flawed(flaw.key, flaw.reason))?;
+            if file.servers.contains_key(name) {
+                return Err(flawed("", "a server has the same name".to_owned()));
+            }
+        }
+        if file.policy.len() > MAX_RULES {
+            return Err(at(&["policy"], format!("there are more than {MAX_RULES} policy rules")));
+        }
+        for (place, rule) in file.policy.iter().enumerate() {
+            rule.check().map_err(|flaw| {
+                let offset = offset_in_rule(table.get_ref(), place, flaw.key);
+                error(offset, format!("policy rule {}: {}", place + 1, flaw.reason))
+            })?;
+        }
         for (name, host) in &file.hosts {
             host.check().map_err(|cause| at(&["hosts", name], format!("host {name:?}: {cause}")))?;
         }
@@ -102,13 +120,37 @@ impl Config {
             ));
         }
         Ok(Self {
-            reserved_keys: reserved_keys(&file),
             http: file.http,
             limits: file.limits,
             export: file.export,
             servers: file.servers,
             hosts: file.hosts,
+            profiles: file.profiles,
+            policy: file.policy,
         })
+    }
+}
+
+impl Config {
+    /// Names that mean nothing now. They are no errors, or else removing a server would break the file.
+    pub fn loose_names(&self) -> Vec<String> {
+        let mut loose = Vec::new();
+        for (number, rule) in (1..).zip(&self.policy) {
+            let server = rule.server.as_ref().filter(|name| !self.servers.contains_key(*name));
+            let profile = rule.profile.as_ref().filter(|name| !self.profiles.contains_key(*name));
+            for (kind, name) in [("server", server), ("profile", profile)] {
+                loose.extend(name.map(|name| {
+                    format!("policy rule {number} matches no call: there is no {kind} named {name:?}")
+                }));
+            }
+        }
+        for (name, profile) in &self.profiles {
+            let missing = profile.servers.iter().filter(|server| !self.servers.contains_key(*server));
+            loose.extend(
+                missing.map(|server| format!("profile {name:?} names {server:?}, which is no server")),
+            );
+        }
+        loose
     }
 }
 
@@ -124,7 +166,7 @@ pub fn check_name(name: &str) -> Result<(), String> {
         }
         _ => return Ok(()),
     };
-    Err(format!("the server name {name:?} {problem}"))
+    Err(format!("the name {name:?} {problem}"))
 }
 
 /// serde quotes a string of the wrong type, and that string may be a credential.
@@ -156,12 +198,7 @@ fn offset_of(table: &DeTable<'_>, keys: &[&str]) -> Option<usize> {
     value.get_ref().as_table().and_then(|inner| offset_of(inner, rest)).or(Some(key.span().start))
 }
 
-fn reserved_keys(file: &File) -> Vec<String> {
-    let any_server = |used: fn(&ServerDefinition) -> bool| file.servers.values().any(used);
-    let keys = [
-        ("profiles", file.profiles.is_some()),
-        ("policy", file.policy.is_some()),
-        ("pin", any_server(|server| server.pin.is_some())),
-    ];
-    keys.into_iter().filter(|(_, used)| *used).map(|(key, _)| key.to_owned()).collect()
+fn offset_in_rule(table: &DeTable<'_>, place: usize, key: &str) -> Option<usize> {
+    let rule = table.get("policy")?.get_ref().as_array()?.get(place)?;
+    offset_of(rule.get_ref().as_table()?, &[key])
 }

@@ -83,6 +83,20 @@ impl Paths {
         self.data_dir.join("backups")
     }
 
+    /// Where a sandboxed server keeps its packages, apart from the user's own.
+    pub fn sandbox_cache(&self, name: &str) -> PathBuf {
+        self.data_dir.join("sandboxes").join(file_stem(name))
+    }
+
+    /// Every place with a file or socket of ours, and of other homes' sockets.
+    pub fn own_places(&self) -> io::Result<Vec<PathBuf>> {
+        let mut places = vec![self.config_dir.clone(), self.data_dir.clone(), self.run_dir()?];
+        places.push(link_target(&self.config_file()));
+        #[cfg(unix)]
+        places.push(run_dir_of_user());
+        Ok(places)
+    }
+
     pub fn logs_dir(&self) -> PathBuf {
         self.data_dir.join("logs")
     }
@@ -116,7 +130,7 @@ impl Paths {
         {
             return own_private_dir(dir);
         }
-        let of_user = own_private_dir(format!("/tmp/mcpdeck-{}", nix::unistd::getuid()).into())?;
+        let of_user = own_private_dir(run_dir_of_user())?;
         own_private_dir(of_user.join(self.namespace()))
     }
 
@@ -135,6 +149,11 @@ impl Paths {
     pub fn socket(&self) -> io::Result<PathBuf> {
         Ok(format!(r"\\.\pipe\mcpdeck-{}", short_hash(self.run_dir()?.as_os_str().as_encoded_bytes())).into())
     }
+}
+
+#[cfg(unix)]
+fn run_dir_of_user() -> PathBuf {
+    format!("/tmp/mcpdeck-{}", nix::unistd::getuid()).into()
 }
 
 pub fn user_home() -> PathBuf {

@@ -40,8 +40,19 @@ pub struct ServerDefinition {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub payloads: Option<bool>,
-    /// Reserved.
-    pub pin: Option<String>,
+    /// Absent: `notify`, or `off` with `watch`.
+    pub pin: Option<Pin>,
+    /// Neither listed nor callable.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub hidden_tools: Vec<String>,
+    /// The tools whose reviews are answered with yes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub always_allow: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub sandbox: Option<SandboxSettings>,
     /// Globs, relative to `cwd`, of the files whose change restarts it.
     pub watch: Vec<String>,
     /// The hosts that a sync gives it to. Absent: every host.
@@ -50,6 +61,26 @@ pub struct ServerDefinition {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub project: Option<String>,
+}
+
+/// What happens when a server's tools, prompts or instructions change.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Pin {
+    /// Holds back only a text that trips the check `honest-text`.
+    #[default]
+    Notify,
+    Hold,
+    Off,
+}
+
+/// All that a server may reach, beyond the system's programs and its own runtime.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct SandboxSettings {
+    pub read: Vec<String>,
+    pub write: Vec<String>,
+    pub network: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -101,10 +132,19 @@ impl Default for ServerDefinition {
             timeout: Period::default(),
             payloads: None,
             pin: None,
+            hidden_tools: Vec::new(),
+            always_allow: Vec::new(),
+            sandbox: None,
             watch: Vec::new(),
             hosts: None,
             project: None,
         }
+    }
+}
+
+impl SandboxSettings {
+    fn paths(&self) -> impl Iterator<Item = &String> {
+        self.read.iter().chain(&self.write)
     }
 }
 
@@ -128,14 +168,19 @@ impl ServerDefinition {
         self.payloads.unwrap_or(true)
     }
 
+    /// The author of a server with `watch` changes it all day.
+    pub fn pin_mode(&self) -> Pin {
+        self.pin.unwrap_or(if self.watch.is_empty() { Pin::Notify } else { Pin::Off })
+    }
+
     pub fn is_chosen_for(&self, host: &str) -> bool {
         self.hosts.as_ref().is_none_or(|hosts| hosts.iter().any(|chosen| chosen == host))
     }
 
     /// The definition without the settings that can change while the server runs.
     pub fn launch_settings(&self) -> Self {
-        let Self { command, args, env, cwd, url, headers, oauth, isolation, era, .. } = self.clone();
-        Self { command, args, env, cwd, url, headers, oauth, isolation, era, ..Self::default() }
+        let Self { command, args, env, cwd, url, headers, oauth, isolation, era, sandbox, .. } = self.clone();
+        Self { command, args, env, cwd, url, headers, oauth, isolation, era, sandbox, ..Self::default() }
     }
 
     /// Every placeholder, with the key under which it stands.
@@ -169,6 +214,7 @@ impl ServerDefinition {
             .chain(self.env.values().map(|text| ("env", text)))
             .chain(self.headers.values().map(|text| ("headers", text)))
             .chain(self.oauth.iter().flat_map(OAuthSettings::texts).map(|text| ("oauth", text)))
+            .chain(self.sandbox.iter().flat_map(SandboxSettings::paths).map(|text| ("sandbox", text)))
             .map(|(key, text)| (key, text.as_str()))
     }
 
@@ -195,6 +241,21 @@ impl ServerDefinition {
             }
             _ => {}
         }
+        match (&self.sandbox, self.transport()) {
+            (Some(_), Transport::Remote) => {
+                return flaw("sandbox", "`sandbox` needs a `command`; a remote server runs elsewhere");
+            }
+            (Some(sandbox), Transport::LocalHttp) if !sandbox.network => {
+                return flaw(
+                    "sandbox",
+                    "a local HTTP server needs `network = true` in its sandbox to be reached",
+                );
+            }
+            (Some(sandbox), _) if sandbox.paths().any(|path| path.trim().is_empty()) => {
+                return flaw("sandbox", "a path in `sandbox` is empty");
+            }
+            _ => {}
+        }
         let is_rooted = |path: &String| path.starts_with(['~', '/', '\\']) || path.get(1..2) == Some(":");
         if !self.project.iter().all(is_rooted) {
             return flaw("project", "`project` is the full path of a folder, or one that starts with `~`");
@@ -209,7 +270,7 @@ impl ServerDefinition {
                     Part::Port if self.transport() != Transport::LocalHttp => {
                         return flaw(key, "${port} needs both a `command` and a `url`");
                     }
-                    Part::Secret(_) if matches!(key, "command" | "cwd") => {
+                    Part::Secret(_) if matches!(key, "command" | "cwd" | "sandbox") => {
                         return flaw(
                             key,
                             "a secret may stand in `env`, `args`, `url`, `headers` and `oauth` only",

@@ -30,6 +30,7 @@ pub(crate) struct Daemon {
     pub executable: PathBuf,
     pub stop: CancellationToken,
     pub secrets_changed: watch::Sender<()>,
+    pub config_changed: watch::Sender<()>,
     pub hosts_changed: watch::Sender<()>,
     pub changing_hosts: tokio::sync::Mutex<()>,
     /// The login session's variables, as they were at the start.
@@ -60,6 +61,7 @@ impl Daemon {
             executable: std::env::current_exe()?,
             stop: CancellationToken::new(),
             secrets_changed: watch::Sender::new(()),
+            config_changed: watch::Sender::new(()),
             hosts_changed: watch::Sender::new(()),
             changing_hosts: Default::default(),
             host_files: Mutex::default(),
@@ -114,17 +116,18 @@ impl Daemon {
 
     pub fn status(&self) -> Status {
         let in_force = self.in_force.lock();
-        let reserved = in_force
-            .config
-            .reserved_keys
-            .iter()
-            .map(|key| format!("`{key}` in servers.toml has no effect in this version of mcpdeck"));
         let problems = [self.problems.lock().clone(), self.services().store.problems()].concat();
         Status {
             servers: self.gateway.servers().iter().map(|server| server.status()).collect(),
+            profiles: self.gateway.profiles().iter().map(|profile| profile.status()).collect(),
+            review_count: self.services().policy.reviews.count(),
             config_error: in_force.error.clone(),
             http_port: self.door.port().ok(),
-            problems: problems.into_iter().chain(self.door.port().err()).chain(reserved).collect(),
+            problems: problems
+                .into_iter()
+                .chain(self.door.port().err())
+                .chain(in_force.config.loose_names())
+                .collect(),
         }
     }
 
@@ -157,6 +160,7 @@ impl Daemon {
         if let Some(error) = &in_force.error {
             tracing::warn!("the last good config stays in force: {error}");
         }
+        self.config_changed.send_replace(());
         self.secrets_changed.send_replace(());
         self.hosts_changed.send_replace(());
     }

@@ -43,3 +43,10 @@ pub(crate) const WATCH: Concern = Concern {
     replacement: "Mend `watch` or `cwd` in the server's definition.",
     clock: None,
 };
+
+pub(crate) const FLOATING_VERSION: Concern = Concern {
+    id: "floating-version",
+    what: "The server's package has no fixed version, so any start can run new code.",
+    replacement: "Fix it to the version in use, with `mcpdeck pins fix` or on the server's Safety tab.",
+    clock: None,
+};

@@ -7,20 +7,31 @@ use mcpdeck_api::ApiError;
 use mcpdeck_config::Config;
 use parking_lot::Mutex;
 
+use crate::doors::entrance::Entrance;
+use crate::profile::Profile;
 use crate::server::Server;
 use crate::services::Services;
 
-/// All servers.
+/// All servers and profiles.
 pub struct Gateway {
     services: Arc<Services>,
     servers: Mutex<IndexMap<String, Arc<Server>>>,
     /// Removed servers that hosts are still connected to. They work again if the name comes back.
     removed: Mutex<HashMap<String, Weak<Server>>>,
+    profiles: Mutex<IndexMap<String, Arc<Profile>>>,
+    /// The same for profiles.
+    removed_profiles: Mutex<HashMap<String, Weak<Profile>>>,
 }
 
 impl Gateway {
     pub fn new(services: Arc<Services>) -> Self {
-        Self { services, servers: Mutex::default(), removed: Mutex::default() }
+        Self {
+            services,
+            servers: Mutex::default(),
+            removed: Mutex::default(),
+            profiles: Mutex::default(),
+            removed_profiles: Mutex::default(),
+        }
     }
 
     pub fn services(&self) -> &Arc<Services> {
@@ -35,8 +46,21 @@ impl Gateway {
         self.servers.lock().get(name).cloned().ok_or_else(|| ApiError::unknown_server(name))
     }
 
+    pub fn profiles(&self) -> Vec<Arc<Profile>> {
+        self.profiles.lock().values().cloned().collect()
+    }
+
+    pub fn profile(&self, name: &str) -> Result<Arc<Profile>, ApiError> {
+        self.profiles.lock().get(name).cloned().ok_or_else(|| ApiError::unknown_profile(name))
+    }
+
+    pub fn entrance(&self, name: &str) -> Result<Entrance, ApiError> {
+        self.profile(name).map(Entrance::Profile).or_else(|_| self.server(name).map(Entrance::Server))
+    }
+
     /// Brings the servers in line with the config. Only those whose launch changed are restarted.
     pub async fn apply(&self, config: &Config) {
+        self.services.policy.apply(config);
         self.services.set_limits(config.limits).await;
         self.services.export.apply(config.export.as_ref(), self.services.clone());
         let mut servers = IndexMap::new();
@@ -56,7 +80,27 @@ impl Gateway {
             server.remove();
             removed.insert(name, Arc::downgrade(&server));
         }
+        self.apply_profiles(config);
         self.services.status_changed();
+    }
+
+    fn apply_profiles(&self, config: &Config) {
+        let (mut profiles, mut removed) = (self.profiles.lock(), self.removed_profiles.lock());
+        let mut old = std::mem::take(&mut *profiles);
+        for (name, definition) in &config.profiles {
+            let known = old.shift_remove(name).or_else(|| removed.remove(name)?.upgrade());
+            let profile = known.unwrap_or_else(|| Profile::new(&self.services, name));
+            profile.define(
+                definition,
+                definition.servers.iter().filter_map(|name| self.server(name).ok()).collect(),
+            );
+            profiles.insert(name.clone(), profile);
+        }
+        removed.retain(|_, profile| profile.strong_count() > 0);
+        for (name, profile) in old {
+            profile.remove();
+            removed.insert(name, Arc::downgrade(&profile));
+        }
     }
 
     /// Restarts the servers that use this secret.

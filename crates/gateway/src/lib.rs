@@ -3,10 +3,12 @@
 //! ```text
 //! doors/      the host's transport: a local socket or HTTP
 //! playground/ the window as a host
+//! profile/    several servers as one: names, merged lists, search
 //! host/       the host's era: handshakes, requests for input, subscriptions
-//! call/       era-free: the catalog or an instance, the time limit, the record
+//! call/       era-free: the policy, the catalog or an instance, the time limit, the record
 //! traffic/    the payloads that a record leaves in memory, and replay
-//! server/     one server's instances, states and catalogs
+//! server/     one server's instances, states, catalogs and pins
+//! policy/     the rules in force, their counts, and the calls that wait for a review
 //! ```
 //! Each layer calls only those below it. A server holds the parked calls, and an instance the live tasks,
 //! of the layers above, because those must end with them.
@@ -18,16 +20,21 @@ mod gateway;
 mod helper;
 mod host;
 mod playground;
+mod policy;
+mod profile;
 mod server;
 mod services;
 mod traffic;
 mod watcher;
 
 pub use doors::deck::{call_tool, list_tools};
+pub use doors::entrance::Entrance;
 pub use doors::http::HttpDoor;
 pub use doors::stdio::serve_stream;
 pub use gateway::Gateway;
 pub use playground::{Conversation, ListWatch, Playground, Questions};
+pub use policy::{Policy, Reviews};
+pub use profile::{Profile, SEARCH_TOOL_COUNT};
 pub use server::{AuditOrder, HostContext, Server, test_definition};
 pub use services::Services;
 pub use traffic::Payloads;

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use mcpdeck_config::{Limits, Paths};
+use mcpdeck_config::{Limits, Paths, Period};
 use mcpdeck_export::{Exporter, Surroundings};
 use mcpdeck_secrets::{Keychain, KeychainError, Redactor};
 use mcpdeck_supervisor::environment::{self, Environment};
@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::playground::Questions;
+use crate::policy::Policy;
 use crate::traffic::Payloads;
 use crate::watcher::Watcher;
 
@@ -24,6 +25,7 @@ pub struct Services {
     pub payloads: Arc<Payloads>,
     pub(crate) hosts_seen: Arc<HostBook>,
     pub questions: Questions,
+    pub policy: Policy,
     pub warnings: WarningBook,
     pub export: Exporter,
     /// Sent when an audit has a new report.
@@ -62,6 +64,7 @@ impl Services {
             payloads: Payloads::new(limits),
             export: Exporter::default(),
             questions: Questions::default(),
+            policy: Policy::default(),
             audited: watch::Sender::new(()),
             testing: Default::default(),
             watcher: Watcher::default(),
@@ -81,6 +84,10 @@ impl Services {
 
     pub fn max_message_bytes(&self) -> usize {
         self.limits.lock().message_bytes()
+    }
+
+    pub(crate) fn max_review_wait(&self) -> Period {
+        self.limits.lock().max_review_wait
     }
 
     pub(crate) async fn set_limits(&self, limits: Limits) {

@@ -49,6 +49,12 @@ impl Job {
                 });
                 match revealed {
                     Ok((link, concealed, launch)) => {
+                        if self.server(&link.server).is_some_and(|server| server.sandbox.is_some()) {
+                            self.note(format!(
+                                "{:?} has no sandbox when a host starts it itself",
+                                link.server
+                            ));
+                        }
                         let after = entry::with_launch_of(&host.entry, entry, &launch);
                         change.edits.push(self.edit_of(&link, Some(entry.clone()), Some(after)));
                         let fingerprint = self.server(&link.server).map(fingerprint).unwrap_or_default();
@@ -73,6 +79,11 @@ impl Job {
 
     /// The launch keys of a direct entry, with references for its secrets.
     fn direct_launch(&self, host: &Host, link: &Link) -> Result<Value, String> {
+        if self.profiles.contains_key(&link.server) {
+            return Err(
+                "it is a profile; take this host out of its `hosts`, sync, and eject again".to_owned()
+            );
+        }
         let definition = self.server(&link.server);
         if let Some(original) = link
             .original

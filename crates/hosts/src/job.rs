@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use mcpdeck_api::{ApiError, Door, Endpoint, HostAction, HostPlan};
+use mcpdeck_config::ProfileDefinition;
 use mcpdeck_config::{Config, Paths, ServerDefinition};
 
 use crate::catalog::{Host, catalog};
@@ -39,6 +41,8 @@ pub struct ServerFacts {
 
 pub struct Job {
     pub deck: Deck,
+    /// Each profile as if it were a server, which only the hosts that it names get.
+    pub(crate) profiles: IndexMap<String, ServerDefinition>,
     pub(crate) machine: Machine,
     pub(crate) hosts: Vec<Arc<Host>>,
     pub(crate) targets: Vec<Target>,
@@ -59,12 +63,19 @@ impl Job {
         file: Option<&Path>,
     ) -> Result<Self, ApiError> {
         let (hosts, ledger) = (catalog(&deck.config), Ledger::load(&deck.paths.host_ledger())?);
+        let as_server = |(name, profile): (&String, &ProfileDefinition)| {
+            (
+                name.clone(),
+                ServerDefinition { hosts: Some(profile.hosts.clone()), ..ServerDefinition::default() },
+            )
+        };
         Ok(Self {
             targets: targets::find(&hosts, &machine, &ledger, host, file)?,
             is_named: host.is_some() || file.is_some(),
             vault: Vault::default(),
             plan: HostPlan::default(),
             changes: Vec::new(),
+            profiles: deck.config.profiles.iter().map(as_server).collect(),
             deck,
             machine,
             hosts,
@@ -122,7 +133,7 @@ impl Job {
     }
 
     pub(crate) fn server(&self, name: &str) -> Option<&ServerDefinition> {
-        self.deck.config.servers.get(name)
+        self.deck.config.servers.get(name).or(self.profiles.get(name))
     }
 
     pub(crate) fn project_of(&self, definition: &ServerDefinition) -> Option<PathBuf> {

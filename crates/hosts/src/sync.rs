@@ -79,7 +79,8 @@ impl Job {
         if !altered.is_empty() {
             self.plan.question = Some(format!("Overwrite what was edited by hand ({})?", altered.join(", ")));
         }
-        for (server, definition) in self.deck.config.servers.clone() {
+        for (server, definition) in self.deck.config.servers.clone().into_iter().chain(self.profiles.clone())
+        {
             for name in definition.hosts.iter().flatten() {
                 if !self.hosts.iter().any(|host| host.name == *name) {
                     self.note(format!("`hosts` of {server:?} names {name:?}, which is no host; see `mcpdeck hosts list --all`"));
@@ -134,8 +135,8 @@ impl Job {
             }
         }
         for section in file.sections.iter().filter(|section| section.takes_new_entries) {
-            for (server, definition) in &self.deck.config.servers {
-                let is_wanted = definition.enabled && self.belongs(definition, target, section);
+            for (server, definition) in self.deck.config.servers.iter().chain(&self.profiles) {
+                let is_wanted = definition.enabled && self.belongs(server, definition, target, section);
                 if is_wanted && !tasks.iter().any(|task| task.link.server == *server) {
                     tasks.extend(self.addition(file, section, server, &tasks));
                 }
@@ -144,8 +145,21 @@ impl Job {
         tasks
     }
 
-    fn belongs(&self, definition: &ServerDefinition, target: &Target, section: &Section) -> bool {
-        definition.is_chosen_for(&target.host.name) && self.project_of(definition) == section.project
+    fn belongs(
+        &self,
+        server: &str,
+        definition: &ServerDefinition,
+        target: &Target,
+        section: &Section,
+    ) -> bool {
+        let mut profiles = self.deck.config.profiles.values();
+        let comes_in_profile = profiles.any(|profile| {
+            profile.hosts.contains(&target.host.name)
+                && profile.servers.iter().chain(&profile.switched_off).any(|member| member == server)
+        });
+        !comes_in_profile
+            && definition.is_chosen_for(&target.host.name)
+            && self.project_of(definition) == section.project
     }
 
     /// An entry that we did not write is taken over only if that loses nothing.
@@ -205,8 +219,9 @@ impl Job {
 
     fn task(&self, target: &Target, section: &Section, mut link: Link, before: Option<&Value>) -> Task {
         let (shape, mut notes) = (&target.host.entry, Vec::new());
-        let definition =
-            self.server(&link.server).filter(|definition| self.belongs(definition, target, section));
+        let definition = self
+            .server(&link.server)
+            .filter(|definition| self.belongs(&link.server, definition, target, section));
         let after =
             definition.filter(|definition| definition.enabled || before.is_some()).map(|definition| {
                 let blank = entry::blank(shape, &link.name);

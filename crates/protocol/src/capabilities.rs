@@ -3,9 +3,8 @@
 use serde_json::Value;
 
 use crate::json::{Json, Object};
+use crate::names::extension;
 use crate::revision::Era;
-
-const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 
 /// One text for each set of capabilities, whatever its key order and spacing.
 pub fn canonical(capabilities: &Json) -> String {
@@ -32,5 +31,5 @@ pub(crate) fn of_client_in(era: Era, declared: &Json) -> Json {
 /// The tasks of the two eras share a name and nothing else, so neither crosses the bridge.
 pub(crate) fn remove_tasks(capabilities: &mut Object) {
     capabilities.remove("tasks");
-    capabilities.edit("extensions", |extensions| drop(extensions.remove(TASKS_EXTENSION)));
+    capabilities.edit("extensions", |extensions| drop(extensions.remove(extension::TASKS)));
 }

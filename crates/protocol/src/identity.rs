@@ -50,6 +50,15 @@ impl Identity {
         self.result.at(&["instructions"])?.to()
     }
 
+    pub fn with_instructions(&self, instructions: Option<Json>) -> Self {
+        let mut result = Body::from(self.result.clone());
+        match instructions {
+            Some(instructions) => result.set("instructions", instructions),
+            None => drop(result.remove("instructions")),
+        }
+        Self { result: result.to_json(), ..self.clone() }
+    }
+
     pub fn declares(&self, capability: &[&str]) -> bool {
         self.capabilities
             .at(capability)

@@ -160,6 +160,15 @@ fn new_envelope() -> Object {
     Object::new().with("jsonrpc", "2.0")
 }
 
+/// Of a repeated key some parsers take the first, and Go's ignores its case.
+fn has_twins(object: &Object, keys: &[&str]) -> bool {
+    keys.iter().any(|key| {
+        let folded = key.to_uppercase();
+        let mut spellings = object.iter().map(|(name, _)| name).filter(|name| name.to_uppercase() == folded);
+        spellings.next().is_some_and(|first| first != *key) || spellings.next().is_some()
+    })
+}
+
 impl Request {
     /// A request of our own. Whoever sends it gives it an id.
     pub fn new(method: &str, params: Body) -> Self {
@@ -178,6 +187,12 @@ impl Request {
     /// The tool, prompt, resource or task that the request is about.
     pub fn subject(&self) -> Option<String> {
         self.params.string(self.subject_key()?)
+    }
+
+    /// Whether another parser could find another method, tool or arguments in it.
+    pub fn is_ambiguous(&self) -> bool {
+        has_twins(&self.envelope, &["method", "params"])
+            || has_twins(self.params.members(), &["name", "arguments"])
     }
 
     pub(crate) fn subject_key(&self) -> Option<&'static str> {
@@ -201,6 +216,11 @@ impl Notification {
 
     pub fn method(&self) -> &str {
         &self.method
+    }
+
+    /// Whether a server could take it for a request, and run a tool.
+    pub fn could_be_request(&self) -> bool {
+        !self.method.starts_with("notifications/") || has_twins(&self.envelope, &["method"])
     }
 
     /// The id of the request that this notification cancels.

@@ -39,6 +39,13 @@ pub mod notification {
     pub const LEGACY_TASK_CHANGED: &str = "notifications/tasks/status";
 }
 
+/// Keys of the capability `extensions`.
+pub mod extension {
+    pub const APPS: &str = "io.modelcontextprotocol/ui";
+    pub const TASKS: &str = "io.modelcontextprotocol/tasks";
+    pub const SKILLS: &str = "io.modelcontextprotocol/skills";
+}
+
 /// Keys of `_meta`.
 pub mod meta {
     pub const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";

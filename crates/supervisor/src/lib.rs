@@ -11,7 +11,9 @@ pub mod environment;
 mod logs;
 mod meter;
 pub mod network;
+mod package;
 mod process;
+mod sandbox;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -25,8 +27,10 @@ use windows as platform;
 pub use backoff::Backoff;
 pub use logs::{Log, LogLimits, Logs, Tail, remark_line};
 pub use meter::{Meter, Share};
+pub use package::Package;
 pub use platform::own_binary;
 pub use process::{Exit, Launch, Pipes, Process, SpawnError};
+pub use sandbox::{Sandbox, SandboxError, remove_cache};
 #[cfg(unix)]
 pub use unix::{
     keeper::{KEEPER_SUBCOMMAND, run_keeper},

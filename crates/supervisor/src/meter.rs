@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::iter::Sum;
+use std::path::PathBuf;
 
-use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Share {
@@ -46,6 +47,19 @@ impl Meter {
 
     /// A server's first process and all that it started. None if it has ended.
     pub fn share_of(&self, server: u32) -> Option<Share> {
+        Some(self.tree_of(server)?.iter().filter_map(|pid| self.system.process(*pid)).map(Share::from).sum())
+    }
+
+    /// The first words of each command line in a server's tree, where a program and its script stand.
+    pub fn programs_of(&mut self, server: u32) -> Vec<PathBuf> {
+        let tree = self.tree_of(server).unwrap_or_default();
+        let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
+        self.system.refresh_processes_specifics(ProcessesToUpdate::Some(&tree), false, wanted);
+        let processes = tree.iter().filter_map(|pid| self.system.process(*pid));
+        processes.flat_map(|process| process.cmd().iter().take(2).map(PathBuf::from)).collect()
+    }
+
+    fn tree_of(&self, server: u32) -> Option<Vec<Pid>> {
         let first = self.system.process(Pid::from_u32(server))?;
         // The keeper, its parent, also has the processes whose own parent has gone.
         let siblings = first.parent().filter(|_| cfg!(unix)).and_then(|keeper| self.children.get(&keeper));
@@ -56,7 +70,7 @@ impl Meter {
                 unvisited.extend(self.children.get(&pid).into_iter().flatten());
             }
         }
-        Some(members.into_iter().filter_map(|pid| self.system.process(pid)).map(Share::from).sum())
+        Some(members.into_iter().collect())
     }
 }
 

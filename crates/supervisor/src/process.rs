@@ -134,7 +134,7 @@ impl Process {
     }
 }
 
-fn find_program(launch: &Launch) -> Result<PathBuf, SpawnError> {
+pub(crate) fn find_program(launch: &Launch) -> Result<PathBuf, SpawnError> {
     if !launch.cwd.is_dir() {
         return Err(SpawnError::NoDirectory(launch.cwd.clone()));
     }

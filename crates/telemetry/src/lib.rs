@@ -4,6 +4,7 @@
 //! keep up, records are dropped and the loss is reported.
 
 mod calls;
+mod decisions;
 mod hosts;
 mod memory;
 mod metrics;

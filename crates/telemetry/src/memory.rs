@@ -19,6 +19,8 @@ pub enum Shelf {
     Findings,
     /// By server and name: the Playground's saved requests.
     Requests,
+    /// By server: the definitions that were approved, and the changes since.
+    Pins,
     /// By server and warning id.
     Warnings,
     /// By server: the hosts that it has met.
@@ -43,6 +45,7 @@ impl Shelf {
             Self::Audits => "audits",
             Self::Findings => "findings",
             Self::Requests => "requests",
+            Self::Pins => "pins",
             Self::Warnings => "warnings",
             Self::Hosts => "hosts",
             Self::Stopped => "stopped",

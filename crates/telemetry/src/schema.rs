@@ -51,6 +51,15 @@ const STEPS: &[M<'_>] = &[
     ) STRICT;
     INSERT INTO rollup_marks VALUES (0, 0, '[0,0,0,0,0,0,0]');",
     ),
+    M::up(
+        "CREATE TABLE decisions (
+        is_plain INTEGER NOT NULL,    -- whether the call was simply allowed
+        serial INTEGER NOT NULL,      -- counts those of its kind
+        server TEXT NOT NULL,
+        decision TEXT NOT NULL,       -- JSON
+        UNIQUE (is_plain, serial)
+    ) STRICT;",
+    ),
 ];
 
 #[derive(Debug, thiserror::Error)]

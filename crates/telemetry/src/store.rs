@@ -6,12 +6,13 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use mcpdeck_api::{Metrics, Series, TrafficCall, TrafficPage};
+use mcpdeck_api::{Decision, Metrics, Series, TrafficCall, TrafficPage};
 use parking_lot::Mutex;
 use rusqlite::{Connection, OpenFlags};
 use tokio::sync::{oneshot, watch};
 
 use crate::calls::{self, CallRecord};
+use crate::decisions;
 use crate::memory::{self, Remembered, Shelf};
 use crate::metrics::{self, CallFilter};
 use crate::schema::{self, OpenError};
@@ -110,6 +111,22 @@ impl Store {
             self.shared.lost_records.fetch_add(1, Ordering::Relaxed);
         }
         id
+    }
+
+    /// It is written with the next batch of records.
+    pub fn record_decision(&self, decision: Decision) {
+        let _ = self
+            .jobs
+            .try_send(Job::Write(Box::new(move |connection| decisions::insert(connection, &decision))));
+    }
+
+    pub async fn decisions(
+        &self,
+        server: Option<String>,
+        with_allowed: bool,
+        limit: u32,
+    ) -> Result<Vec<Decision>, StoreError> {
+        self.read(move |connection| decisions::list(connection, server.as_deref(), with_allowed, limit)).await
     }
 
     pub fn last_id(&self) -> i64 {

@@ -68,6 +68,7 @@ pub struct Outbox {
     for_sending: Arc<Semaphore>,
     /// Apart from the other, so that a cancellation finds room behind a large message.
     for_offering: Arc<Semaphore>,
+    rewrite: Option<Arc<dyn Fn(Message) -> Option<Message> + Send + Sync>>,
 }
 
 pub struct OutboxReader(mpsc::UnboundedReceiver<(Vec<u8>, OwnedSemaphorePermit)>);
@@ -76,12 +77,25 @@ impl Outbox {
     pub fn new() -> (Self, OutboxReader) {
         let (queue, reader) = mpsc::unbounded_channel();
         let budget = || Arc::new(Semaphore::new(QUEUE_BYTES as usize));
-        (Self { queue, for_sending: budget(), for_offering: budget() }, OutboxReader(reader))
+        (Self { queue, for_sending: budget(), for_offering: budget(), rewrite: None }, OutboxReader(reader))
+    }
+
+    /// The same queue, for a sender whose single messages are changed or dropped on the way.
+    pub fn rewritten(&self, rewrite: impl Fn(Message) -> Option<Message> + Send + Sync + 'static) -> Self {
+        Self { rewrite: Some(Arc::new(rewrite)), ..self.clone() }
+    }
+
+    fn line_of(&self, message: Message) -> Option<Vec<u8>> {
+        match &self.rewrite {
+            Some(rewrite) => rewrite(message).map(Message::into_line),
+            None => Some(message.into_line()),
+        }
     }
 
     /// Waits for room, in turn. False if the reader is gone.
     pub async fn send(&self, message: impl Into<Message>) -> bool {
-        self.send_line(message.into().into_line()).await
+        let Some(line) = self.line_of(message.into()) else { return true };
+        self.send_line(line).await
     }
 
     pub async fn send_batch(&self, messages: impl IntoIterator<Item = Message>) -> bool {
@@ -98,7 +112,7 @@ impl Outbox {
 
     /// Never waits. False if there is no room or the reader is gone.
     pub fn offer(&self, message: impl Into<Message>) -> bool {
-        let line = message.into().into_line();
+        let Some(line) = self.line_of(message.into()) else { return true };
         let share = Arc::clone(&self.for_offering).try_acquire_many_owned(share_of(&line));
         share.is_ok_and(|share| self.queue.send((line, share)).is_ok())
     }

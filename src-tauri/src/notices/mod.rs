@@ -1,16 +1,18 @@
 //! Desktop notifications, each shown once.
 
 mod news;
+mod reviews;
 mod show;
 
 use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 
-use mcpdeck_api::{ApiError, GetStatus, GetWarnings};
+use mcpdeck_api::{ApiError, GetPinDiff, GetStatus, GetWarnings, ListReviews};
 use mcpdeck_config::Paths;
 use tauri::{AppHandle, Manager};
 
 use self::news::Told;
+use self::reviews::Asked;
 pub use self::show::show;
 use crate::daemon::Daemon;
 use crate::saved;
@@ -25,7 +27,10 @@ impl Notifier {
         thread::spawn(move || {
             let file = app.state::<Paths>().data_dir().join("notified.json");
             let mut told: Told = saved::read(&file).unwrap_or_default();
+            let mut asked = Asked::default();
             for () in woken {
+                let waiting = app.state::<Daemon>().call(&ListReviews {});
+                asked.follow(&app, &waiting.map(|waiting| waiting.reviews).unwrap_or_default());
                 let before = told.clone();
                 // A daemon that went away wakes this again when it is back.
                 let _ = tell(&app, &mut told);
@@ -47,7 +52,9 @@ fn tell(app: &AppHandle, told: &mut Told) -> Result<(), ApiError> {
     let status = daemon.call(&GetStatus {})?;
     let warnings = daemon.call(&GetWarnings { server: None })?.warnings;
     told.forget_what_is_over(&status);
-    for notice in told.news(&status, &warnings) {
+    let diffs = told.with_new_changes(&status).map(|name| daemon.call(&GetPinDiff { name: name.to_owned() }));
+    let diffs = diffs.collect::<Result<Vec<_>, _>>()?;
+    for notice in told.news(&status, &warnings, &diffs) {
         // At login the desktop may not take notifications yet. Then they stay news.
         if show(&notice.title, &notice.body).is_err() {
             break;

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use mcpdeck_api::{LoginState, ServerStatus, Status, Warning};
+use mcpdeck_api::{LoginState, PinDiff, ServerStatus, Status, Warning};
 use serde::{Deserialize, Serialize};
 
 const CRASH_LOOP: &str = "crash-loop";
 const LOGIN: &str = "login";
+const PINS: &str = "pins";
 /// More of one kind than this at a time become one notification.
 const MOST_APART: usize = 3;
 
@@ -32,8 +33,21 @@ impl Told {
         }
     }
 
-    pub fn news(&self, status: &Status, warnings: &[Warning]) -> Vec<Notice> {
-        let kinds: [(Vec<Notice>, &str); 3] = [
+    /// The servers whose definitions have changed since the user was last told.
+    pub fn with_new_changes<'a>(&'a self, status: &'a Status) -> impl Iterator<Item = &'a str> {
+        let is_news = |server: &&ServerStatus| {
+            let told = self.0.get(&server.name).and_then(|topics| topics.get(PINS));
+            server.unapproved.as_ref().is_some_and(|pins| told < Some(&pins.since))
+        };
+        status.servers.iter().filter(is_news).map(|server| server.name.as_str())
+    }
+
+    pub fn news(&self, status: &Status, warnings: &[Warning], diffs: &[PinDiff]) -> Vec<Notice> {
+        let kinds: [(Vec<Notice>, &str); 4] = [
+            (
+                diffs.iter().filter_map(|diff| changed(status, diff)).collect(),
+                "servers changed their definitions",
+            ),
             (status.servers.iter().filter_map(crash_loop).collect(), "servers keep crashing"),
             (status.servers.iter().filter_map(login).collect(), "servers need a login"),
             (warnings.iter().filter_map(deprecation).collect(), "new deprecation warnings"),
@@ -86,6 +100,18 @@ fn login(server: &ServerStatus) -> Option<Notice> {
         LoginState::NeedsMoreScopes => "A call needed more rights. Log in again from mcpdeck.",
     };
     Some(Notice::new(&server.name, LOGIN, 0, "needs a login", body.to_owned()))
+}
+
+fn changed(status: &Status, diff: &PinDiff) -> Option<Notice> {
+    let pins = status.servers.iter().find(|server| server.name == diff.server)?.unapproved.as_ref()?;
+    let part = |change: &mcpdeck_api::PinChange| {
+        let lines: Vec<&str> = change.diff.lines().filter(|line| line.starts_with(['-', '+'])).collect();
+        format!("{}: {}", change.title(), lines.join(" "))
+    };
+    let body: Vec<String> = diff.changes.iter().map(part).collect();
+    let predicate =
+        if pins.held > 0 { "changed, and is held until you approve" } else { "changed its definitions" };
+    Some(Notice::new(&diff.server, PINS, pins.since, predicate, body.join("; ")))
 }
 
 fn deprecation(warning: &Warning) -> Option<Notice> {

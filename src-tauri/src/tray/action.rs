@@ -2,7 +2,9 @@
 
 use std::thread;
 
-use mcpdeck_api::{ApiError, GetStatus, RestartServer, StartServer, State, StopServer};
+use mcpdeck_api::{
+    ApiError, ChangeProfile, GetStatus, ProfileChange, RestartServer, StartServer, State, StopServer,
+};
 use mcpdeck_config::Paths;
 use serde::{Deserialize, Serialize};
 use tauri::{AppHandle, Manager};
@@ -18,6 +20,7 @@ pub enum Action {
     Stop(String),
     Restart(String),
     ShowLog(String),
+    SwitchMember { profile: String, server: String, is_member: bool },
     StartAll,
     StopAll,
     StartDaemon,
@@ -54,6 +57,16 @@ impl Action {
             Self::Restart(name) => drop(daemon.call(&RestartServer { name })?),
             Self::StartDaemon => daemon.start()?,
             Self::ShowLog(name) => opener::open(app, Some(opener::log_route(&name))),
+            Self::SwitchMember { profile, server, is_member } => {
+                let (with, without) =
+                    if is_member { (vec![server], Vec::new()) } else { (Vec::new(), vec![server]) };
+                let change = ProfileChange { with, without, ..ProfileChange::default() };
+                daemon.call(&ChangeProfile { name: profile, change }).inspect_err(|error| {
+                    // The menu has ticked the item by itself.
+                    app.state::<Tray>().redraw(app);
+                    drop(notices::show("The profile was not changed", &error.message));
+                })?;
+            }
             Self::StartAll => for_all(app, can_start, Self::Start)?,
             Self::StopAll => for_all(app, can_stop, Self::Stop)?,
             Self::Open => opener::open(app, None),

@@ -23,6 +23,12 @@ pub fn build(app: &AppHandle, view: &View) -> tauri::Result<Menu<Wry>> {
             .item(&item(app, Action::StopAll, "Stop all", any(can_stop))?)
             .separator();
     }
+    for (name, members) in &view.profiles {
+        menu = menu.item(&profile_menu(app, name, members, view)?);
+    }
+    if !view.profiles.is_empty() {
+        menu = menu.separator();
+    }
     if view.health == Health::Offline {
         menu = menu.text(Action::StartDaemon.id(), "Start the daemon");
     }
@@ -48,8 +54,7 @@ pub fn build(app: &AppHandle, view: &View) -> tauri::Result<Menu<Wry>> {
 fn server_menu(app: &AppHandle, name: &str, state: State) -> tauri::Result<Submenu<Wry>> {
     Submenu::with_items(
         app,
-        // A single `&` would mark a mnemonic. The menu library escapes `_` by itself.
-        format!("{} — {state}", name.replace('&', "&&")),
+        format!("{} — {state}", as_label(name)),
         true,
         &[
             &item(app, Action::Start(name.to_owned()), "Start", can_start(state))?,
@@ -58,6 +63,29 @@ fn server_menu(app: &AppHandle, name: &str, state: State) -> tauri::Result<Subme
             &item(app, Action::ShowLog(name.to_owned()), "Show log", true)?,
         ],
     )
+}
+
+fn profile_menu(app: &AppHandle, name: &str, members: &[String], view: &View) -> tauri::Result<Submenu<Wry>> {
+    let menu = Submenu::new(app, format!("Profile {}", as_label(name)), true)?;
+    for (server, _) in &view.servers {
+        let is_member = members.contains(server);
+        let action =
+            Action::SwitchMember { profile: name.to_owned(), server: server.clone(), is_member: !is_member };
+        menu.append(&CheckMenuItem::with_id(
+            app,
+            action.id(),
+            as_label(server),
+            true,
+            is_member,
+            None::<&str>,
+        )?)?;
+    }
+    Ok(menu)
+}
+
+/// A single `&` would mark a mnemonic. The menu library escapes `_` by itself.
+fn as_label(name: &str) -> String {
+    name.replace('&', "&&")
 }
 
 fn item(app: &AppHandle, action: Action, label: &str, enabled: bool) -> tauri::Result<MenuItem<Wry>> {

@@ -60,6 +60,7 @@ impl Tray {
         loop {
             // However the stream ends, the daemon is out of reach. The window has room for the cause.
             let _ = self.follow(app, &notifier);
+            notifier.status_changed();
             self.show(
                 app,
                 if daemon.failed_to_start() { View::failed_to_start() } else { View::not_running() },

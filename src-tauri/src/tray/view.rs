@@ -7,6 +7,8 @@ pub struct View {
     pub health: Health,
     pub headline: String,
     pub servers: Vec<(String, State)>,
+    /// Each with its servers.
+    pub profiles: Vec<(String, Vec<String>)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,6 +47,7 @@ impl View {
         let all = format!("{} server{}", servers.len(), if servers.len() == 1 { "" } else { "s" });
         let (health, headline) = match count(&[State::Failed, State::Backoff]) {
             _ if status.config_error.is_some() => (Health::Trouble, "servers.toml has an error".to_owned()),
+            _ if status.review_count > 0 => (Health::Trouble, "A call waits for your review".to_owned()),
             failing @ 1.. => (Health::Trouble, format!("{failing} of {all} failing")),
             _ if status
                 .servers
@@ -53,16 +56,26 @@ impl View {
             {
                 (Health::Trouble, "A server needs a login".to_owned())
             }
+            _ if status
+                .servers
+                .iter()
+                .filter_map(|server| server.unapproved.as_ref())
+                .any(|pins| pins.held > 0) =>
+            {
+                (Health::Trouble, "A changed tool is held for your approval".to_owned())
+            }
             _ if !status.problems.is_empty() => {
                 (Health::Trouble, "There is a problem; the window says which".to_owned())
             }
             _ if servers.is_empty() => (Health::Healthy, "No servers yet".to_owned()),
             _ => (Health::Healthy, format!("Healthy: {} of {all} running", count(&[State::Running]))),
         };
-        Self { health, headline, servers }
+        let profiles =
+            status.profiles.iter().map(|profile| (profile.name.clone(), profile.definition.servers.clone()));
+        Self { health, headline, servers, profiles: profiles.collect() }
     }
 
     fn without_daemon(health: Health, headline: &str) -> Self {
-        Self { health, headline: headline.to_owned(), servers: Vec::new() }
+        Self { health, headline: headline.to_owned(), servers: Vec::new(), profiles: Vec::new() }
     }
 }

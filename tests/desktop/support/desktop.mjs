@@ -44,21 +44,28 @@ export class Desktop {
   }
 
   /** Starts a real notification server, and gives a function that lists all that it was sent, oldest first. */
-  async showNotifications() {
+  async showNotifications({ defaultAction = "default" } = {}) {
     const { env, root } = this.deck;
     const config = join(root, "dunstrc");
-    await writeFile(config, "[global]\nmarkup = full\nstack_duplicates = false\nhistory_length = 100\n");
+    await writeFile(
+      config,
+      `[global]\nmarkup = full\nstack_duplicates = false\nhistory_length = 100\ndefault_action_name = ${defaultAction}\n`,
+    );
     await start(this.deck, "dunst", ["-config", config]);
-    const ask = async (method) => {
+    const ask = async (...method) => {
       const target = [
         "org.freedesktop.Notifications",
         "/org/freedesktop/Notifications",
         "org.dunstproject.cmd0",
       ];
       const options = [`--address=${env.DBUS_SESSION_BUS_ADDRESS}`, "--json=short"];
-      return (await promisify(execFile)("busctl", [...options, "call", ...target, method], { env })).stdout;
+      return (await promisify(execFile)("busctl", [...options, "call", ...target, ...method], { env }))
+        .stdout;
     };
     await passes(() => ask("Ping"));
+    /** Presses `defaultAction` on each that is shown. */
+    this.pressNotifications = () =>
+      Promise.all(["0", "1", "2"].map((place) => ask("NotificationAction", "u", place)));
     return async () => {
       await ask("NotificationCloseAll");
       const [history] = JSON.parse(await ask("NotificationListHistory")).data;

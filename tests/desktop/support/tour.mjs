@@ -12,7 +12,7 @@ export const SIZES = { wide: [1180, 760], small: [760, 500] };
  * Shows each screen of a working day, and awaits `visit(name)` on it.
  * Sections and tabs are read from the window, so a new one is on the tour by itself.
  */
-export async function tour(page, visit) {
+export async function tour({ page, deck }, visit) {
   const stop = async (name) => {
     await passes(async () => assert.ok(await page.session.run(isSettled), `${name} goes on loading`));
     await visit(name.toLowerCase().replaceAll(" ", "-"));
@@ -57,6 +57,23 @@ export async function tour(page, visit) {
   await page.press("Call");
   await inApp(page, () => page.shows("Harvest", ".title"));
   await stop("app");
+
+  await page.goTo("Profiles");
+  await page.press("Add profile");
+  await stop("new profile");
+  await page.press("Cancel");
+  await page.press("work");
+  await page.shows("Tools in this profile");
+  await stop("profile");
+  await page.goTo("Policy");
+  await page.press("Edit rule 2");
+  await stop("rule");
+  await page.press("Cancel");
+  const writing = deck.fails(1, "call", "files", "write_file", '{"path":"plan.md","content":"Pick row 4"}');
+  await page.shows("wants to call write_file");
+  await stop("waiting call");
+  await page.press("Deny");
+  await writing;
 
   await open("doctor");
   await page.press("Run the checks");

@@ -24,6 +24,21 @@ export async function beginWorkingDay(deck) {
     wiki: { ...script(EVERYTHING, "stdio"), env: { WIKI_TOKEN: "${secret:wiki-token}" } },
   });
   await deck.json("add", "notes", "--bundled");
+  await deck.json("profile", "add", "work", "files", "notes", "time");
+  await deck.json(
+    "policy",
+    "add",
+    "deny",
+    "--server",
+    "files",
+    "--tool",
+    "^move_",
+    "--reason",
+    "Files stay where they are",
+  );
+  await deck.json("policy", "add", "review", "--server", "files", "--annotation", "readOnlyHint=false");
+  await deck.json("policy", "add", "allow", "--server", "time", "--rate", "600/1m", "--timeout", "10s");
+  await deck.fails(1, "call", "work", "files__move_file");
   await deck.fails(1, "start", "wiki");
   await deck.setSecret("spare-key", "correct-horse-battery-staple");
   hostFile(deck, ".cursor/mcp.json", { mcpServers: {} });

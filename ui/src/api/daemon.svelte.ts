@@ -1,7 +1,17 @@
 import { stream } from "./client";
 import type { ApiError, Change } from "./types";
 
-const ALL_CHANGES: Change[] = ["status", "metrics", "warnings", "secrets", "hosts", "audits", "export"];
+const ALL_CHANGES: Change[] = [
+  "status",
+  "metrics",
+  "warnings",
+  "secrets",
+  "hosts",
+  "audits",
+  "export",
+  "reviews",
+  "config",
+];
 /** A daemon that is down cannot announce its return. */
 const RECONNECT_PAUSE_MS = 1000;
 

@@ -25,6 +25,24 @@ export interface Methods {
   "server.logout": { params: LogOut; result: null };
   "server.client_metadata": { params: GetClientMetadata; result: RawResult };
   "bundled.list": { params: ListBundled; result: BundledServers };
+  "profile.list": { params: ListProfiles; result: Profiles };
+  "profile.add": { params: AddProfile; result: ProfileStatus };
+  "profile.change": { params: ChangeProfile; result: ProfileStatus };
+  "profile.remove": { params: RemoveProfile; result: null };
+  "switches.list": { params: ListSwitches; result: Switches };
+  "switches.set": { params: SetSwitches; result: Switches };
+  "policy.rules": { params: GetRules; result: Rules };
+  "policy.replace": { params: ReplaceRules; result: Rules };
+  "policy.explain": { params: ExplainPolicy; result: Explanation };
+  "policy.decisions": { params: ListDecisions; result: Decisions };
+  "review.list": { params: ListReviews; result: Reviews };
+  "review.answer": { params: AnswerReview; result: null };
+  "review.forget": { params: ForgetApproval; result: null };
+  "pins.diff": { params: GetPinDiff; result: PinDiff };
+  "pins.approve": { params: ApprovePins; result: PinDiff };
+  "pins.mode": { params: SetPinMode; result: null };
+  "pins.fix_version": { params: FixVersion; result: VersionFix };
+  "sandbox.set": { params: SetSandbox; result: null };
   "playground.offer": { params: GetOffer; result: Offer };
   "playground.list": { params: WatchList; result: null };
   "playground.send": { params: SendRequest; result: null };
@@ -68,6 +86,11 @@ export interface Streams {
   "playground.send": { params: SendRequest; item: Happening };
 }
 
+/**
+ * The mildest first.
+ */
+export type Action = "allow" | "review" | "deny";
+
 export type Activity = { 
 /**
  * Those that were called, the busiest first.
@@ -78,6 +101,8 @@ servers: Array<ServerActivity>,
  */
 failing: Array<FailingTool>, };
 
+export type AddProfile = { name: string, change: ProfileChange, };
+
 export type AddServer = { name: string, definition: ServerDefinition, };
 
 export type AffectedHost = { name: string, version: string | null, last_seen: number, 
@@ -86,10 +111,17 @@ export type AffectedHost = { name: string, version: string | null, last_seen: nu
  */
 note: string, };
 
+export type AnswerReview = { id: string, answer: ReviewAnswer, };
+
 /**
  * What failed, on what, and what to do next.
  */
 export type ApiError = { code: ErrorCode, message: string, hint: string | null, };
+
+/**
+ * With `expect`, it is refused unless the changes still have that digest. Answers with what was approved.
+ */
+export type ApprovePins = { name: string, expect: string | null, };
 
 export type AuditFile = "markdown" | "sarif" | "json" | "snapshot";
 
@@ -201,7 +233,7 @@ export type CallTool = { name: string, tool: string, arguments: Record<string, u
 
 export type CanDrop = "yes" | "no" | "unknown";
 
-export type Change = "status" | "metrics" | "warnings" | "secrets" | "hosts" | "audits" | "export";
+export type Change = "status" | "metrics" | "warnings" | "secrets" | "hosts" | "audits" | "export" | "reviews" | "config";
 
 /**
  * With `expect`, it is refused unless the plan still has that digest.
@@ -209,6 +241,11 @@ export type Change = "status" | "metrics" | "warnings" | "secrets" | "hosts" | "
 export type ChangeHosts = { scope: HostScope, action: HostAction, consent: boolean, dry_run: boolean, expect: string | null, };
 
 export type ChangeKind = "added" | "removed" | "renamed" | "narrowed" | "described" | "changed";
+
+/**
+ * Its hosts stay connected, and are told.
+ */
+export type ChangeProfile = { name: string, change: ProfileChange, };
 
 export type Check = { id: string, status: CheckupStatus, message: string, 
 /**
@@ -278,6 +315,18 @@ cpu_percent: number | null, };
 
 export type DaemonInfo = { pid: number, version: string, config_file: string, logs_dir: string, };
 
+export type Decision = { at: number, server: string, profile: string | null, tool: string, host: string, verdict: Verdict, 
+/**
+ * The number that the rule had then.
+ */
+rule: number | null, };
+
+export type Decisions = { 
+/**
+ * The newest first.
+ */
+decisions: Array<Decision>, };
+
 export type DefinitionChange = { kind: ChangeKind, 
 /**
  * The tool or prompt, or `instructions`.
@@ -330,6 +379,36 @@ subject: string | null,
 request: string | null, answer: string | null, };
 
 /**
+ * `name` is a server, or a profile with `tool` as that lists it. No tool runs.
+ */
+export type ExplainPolicy = { name: string, tool: string, profile: string | null, };
+
+/**
+ * What would become of a call now. Rules are numbered from 1.
+ */
+export type Explanation = { 
+/**
+ * The server and its own name of the tool, also if a profile's name was given.
+ */
+server: string, tool: string, action: Action, 
+/**
+ * The rule that decides. None if no rule does.
+ */
+rule: number | null, summary: string, 
+/**
+ * With the specification's defaults. None unless a rule looks at them.
+ */
+annotations: Hints | null, 
+/**
+ * The shortest of the rules' and the server's own.
+ */
+timeout: Period, 
+/**
+ * Each rule up to the one that ends the search.
+ */
+steps: Array<RuleStep>, };
+
+/**
  * The text of a file with the last audit.
  */
 export type ExportAudit = { name: string, file: AuditFile, };
@@ -380,6 +459,16 @@ host: string | null, file: string,
  * Unified, without a header.
  */
 diff: string, };
+
+/**
+ * Writes the version in use behind the `npx` or `uvx` package, which it starts to find that out.
+ */
+export type FixVersion = { name: string, dry_run: boolean, };
+
+/**
+ * Takes back an answer of "always".
+ */
+export type ForgetApproval = { server: string, tool: string, };
 
 export type FoundServer = { name: string, command: string | null, args: Array<string>, env: Record<string, string>, url: string | null, headers: Record<string, string>, cwd: string | null, enabled: boolean, project: string | null, 
 /**
@@ -436,6 +525,10 @@ export type GetOffer = { name: string, };
 
 export type GetPayloadKeeping = Record<symbol, never>;
 
+export type GetPinDiff = { name: string, };
+
+export type GetRules = Record<symbol, never>;
+
 /**
  * Tool calls of the last `window_ms`, cut into `points` equal steps (at most 1,000). A step is rounded up to
  * whole blocks of 5 seconds or more, which can leave fewer steps.
@@ -462,6 +555,11 @@ export type GetWarnings = { server: string | null, };
  * What happens to a request. `answered` or `failed` comes last.
  */
 export type Happening = { "kind": "notification", method: string, params: string, } | { "kind": "question", id: string, method: string, params: string, } | { "kind": "settled", id: string, } | { "kind": "task", id: string, status: string, message: string | null, } | { "kind": "answered", json: string, is_error: boolean, is_redacted: boolean, } | { "kind": "failed", error: ApiError, };
+
+/**
+ * A tool's `annotations`, or those that a rule asks for.
+ */
+export type Hints = { readOnlyHint?: boolean, destructiveHint?: boolean, idempotentHint?: boolean, openWorldHint?: boolean, };
 
 export type HostAction = { "kind": "import", pick: Array<string>, skip: Array<string>, sync: boolean, } | { "kind": "sync", door: Door | null, } | { "kind": "eject" } | { "kind": "undo" };
 
@@ -598,14 +696,25 @@ export type ListAudits = Record<symbol, never>;
 
 export type ListBundled = Record<symbol, never>;
 
+export type ListDecisions = { server: string | null, with_allowed: boolean, limit: number, };
+
 /**
  * From then on, a change to one of the listed files is announced.
  */
 export type ListHosts = { scope: HostScope, };
 
+export type ListProfiles = Record<symbol, never>;
+
+export type ListReviews = Record<symbol, never>;
+
 export type ListSavedRequests = { name: string, };
 
 export type ListSecrets = Record<symbol, never>;
+
+/**
+ * Starts a server that has not listed its tools yet.
+ */
+export type ListSwitches = { server: string, profile: string | null, };
 
 export type ListTools = { name: string, };
 
@@ -714,6 +823,8 @@ definition: ServerDefinition,
  */
 secrets: Array<UnsavedSecret>, };
 
+export type Pattern = string;
+
 export type Payload = { 
 /**
  * Valid JSON, indented by two spaces, with its numbers and its order of keys as they were.
@@ -740,6 +851,104 @@ off: Array<string>, };
 export type Period = string;
 
 /**
+ * What happens when a server's tools, prompts or instructions change.
+ */
+export type Pin = "notify" | "hold" | "off";
+
+export type PinChange = { kind: PinnedKind, 
+/**
+ * Empty for the instructions.
+ */
+name: string, change: ChangeKind, held: boolean, 
+/**
+ * What the check `honest-text` finds in the new text.
+ */
+trick: string | null, 
+/**
+ * Lines that begin with `-`, `+` or a space, and `@@` between parts.
+ */
+diff: string, };
+
+export type PinDiff = { server: string, mode: Pin, changes: Array<PinChange>, 
+/**
+ * Names exactly these changes, for approving them and no later ones.
+ */
+digest: string, };
+
+export type PinnedKind = "instructions" | "tool" | "prompt";
+
+/**
+ * What is absent stays as it is.
+ */
+export type ProfileChange = { with?: Array<string>, without?: Array<string>, search?: boolean, hosts?: Array<string>, };
+
+/**
+ * What a profile costs on each turn, as far as its servers have been counted.
+ */
+export type ProfileCost = { 
+/**
+ * Those that are not hidden.
+ */
+tool_count: number, tokens: number, 
+/**
+ * By hidden tools and by search.
+ */
+tokens_saved: number, 
+/**
+ * Its servers that have not listed their tools yet.
+ */
+uncounted: Array<string>, name: string, 
+/**
+ * Those of its servers that are not defined, and so offer nothing.
+ */
+missing: Array<string>, 
+/**
+ * In the order in which hosts get them.
+ */
+servers: Array<string>, 
+/**
+ * Whether hosts get a search tool and two call tools in place of the list.
+ */
+search: boolean, 
+/**
+ * By server, under the server's own names.
+ */
+hidden_tools: Record<string, Array<string>>, 
+/**
+ * The hosts that a sync gives it to, in place of its servers.
+ */
+hosts: Array<string>, };
+
+export type ProfileStatus = { name: string, 
+/**
+ * Those of its servers that are not defined, and so offer nothing.
+ */
+missing: Array<string>, 
+/**
+ * In the order in which hosts get them.
+ */
+servers: Array<string>, 
+/**
+ * Whether hosts get a search tool and two call tools in place of the list.
+ */
+search: boolean, 
+/**
+ * By server, under the server's own names.
+ */
+hidden_tools: Record<string, Array<string>>, 
+/**
+ * The hosts that a sync gives it to, in place of its servers.
+ */
+hosts: Array<string>, };
+
+export type Profiles = { profiles: Array<ProfileCost>, };
+
+/**
+ * At most so many calls in any span of this length: `"10/1m"`.
+ */
+export type Rate = string;
+
+/**
  * JSON as it was spelled, such as an MCP result.
  */
 export type RawResult = Record<string, unknown>;
@@ -759,9 +968,16 @@ export type ReadSnippet = { text: string, };
  */
 export type Remedy = { "kind": "read-log" } | { "kind": "edit-definition" } | { "kind": "set-secret", key: string, };
 
+export type RemoveProfile = { name: string, };
+
 export type RemoveSecret = { key: string, };
 
 export type RemoveServer = { name: string, };
+
+/**
+ * Refused unless the file still has `old`.
+ */
+export type ReplaceRules = { old: Array<Rule>, new: Array<Rule>, };
 
 export type Replay = { "status": "unconfirmed", server: string, tool: string, } | { "status": "sent", id: number | null, has_failed: boolean, answer: Payload, };
 
@@ -788,6 +1004,56 @@ export type ReplyToQuestion = { id: string, result: string | null, };
 export type RestartServer = { name: string, };
 
 /**
+ * A call that waits for the user.
+ */
+export type Review = { id: string, server: string, profile: string | null, tool: string, 
+/**
+ * As it names itself.
+ */
+host: string, 
+/**
+ * The JSON text that the server would get, whole. Only known secrets are masked.
+ */
+arguments: string, rule: number, reason: string | null, asked_at: number, 
+/**
+ * From then on the answer is no.
+ */
+expires_at: number, };
+
+export type ReviewAnswer = "once" | "always" | "no";
+
+export type Reviews = { 
+/**
+ * The oldest first.
+ */
+reviews: Array<Review>, };
+
+/**
+ * A condition that is absent always holds.
+ */
+export type Rule = { server?: string, profile?: string, 
+/**
+ * Searched in the server's own name of the tool.
+ */
+tool?: Pattern, annotations?: Hints, action: Action, 
+/**
+ * For all the calls that the rule applies to, together.
+ */
+rate?: Rate, timeout?: Period, 
+/**
+ * Told to the agent, and to whoever reviews.
+ */
+reason?: string, };
+
+export type RuleStep = { number: number, rule: Rule, 
+/**
+ * The key of the condition that does not hold. None if the rule applies.
+ */
+mismatch: string | null, };
+
+export type Rules = { rules: Array<Rule>, };
+
+/**
  * Audits the server itself, not through the bridge, and keeps the report. With `call`, read-only tools run.
  * Closing the connection ends the audit.
  */
@@ -809,6 +1075,11 @@ env?: Record<string, string>, };
  * `version` is the caller's own.
  */
 export type RunDoctor = { scope: HostScope, version: string, };
+
+/**
+ * All that a server may reach, beyond the system's programs and its own runtime.
+ */
+export type SandboxSettings = { read: Array<string>, write: Array<string>, network: boolean, };
 
 /**
  * Replaces the one of the same name. Answers with what is kept, which holds no secret.
@@ -884,9 +1155,17 @@ timeout: Period,
  */
 payloads?: boolean, 
 /**
- * Reserved.
+ * Absent: `notify`, or `off` with `watch`.
  */
-pin: string | null, 
+pin: Pin | null, 
+/**
+ * Neither listed nor callable.
+ */
+hidden_tools?: Array<string>, 
+/**
+ * The tools whose reviews are answered with yes.
+ */
+always_allow?: Array<string>, sandbox?: SandboxSettings, 
 /**
  * Globs, relative to `cwd`, of the files whose change restarts it.
  */
@@ -950,7 +1229,7 @@ login: LoginState | null, tool_count: number | null,
 /**
  * What its definitions cost on every turn. None until they have been counted.
  */
-tokens: TokenTotal | null, warning_count: number, log_file: string, };
+tokens: TokenTotal | null, warning_count: number, unapproved: Unapproved | null, sandboxed: boolean, log_file: string, };
 
 export type ServerSupport = { server: string, 
 /**
@@ -964,10 +1243,19 @@ export type ServerTokens = { server: string,
  */
 cost: TokenCost | null, };
 
+export type SetPinMode = { name: string, mode: Pin, };
+
+export type SetSandbox = { name: string, sandbox: SandboxSettings | null, };
+
 /**
  * Stores the value and restarts the servers that use it. No method gives a value back.
  */
 export type SetSecret = { key: string, value: string, };
+
+/**
+ * With `profile`, only there.
+ */
+export type SetSwitches = { server: string, profile: string | null, tools: Array<string>, hidden: boolean, };
 
 export type Signal = "traces" | "metrics";
 
@@ -1016,7 +1304,11 @@ export type StartServer = { name: string, };
 
 export type State = "idle" | "starting" | "running" | "backoff" | "failed" | "stopped" | "disabled";
 
-export type Status = { servers: Array<ServerStatus>, 
+export type Status = { servers: Array<ServerStatus>, profiles: Array<ProfileStatus>, 
+/**
+ * The calls that wait for a review.
+ */
+review_count: number, 
 /**
  * Why `servers.toml` is not in force. The last good one is.
  */
@@ -1045,6 +1337,12 @@ export type Support = {
  * By name, and then the one that was used last first.
  */
 hosts: Array<HostVersion>, servers: Array<ServerSupport>, };
+
+export type Switches = { tools: Array<ToolSwitch>, tokenizer: string, 
+/**
+ * Of the hidden tools, on each turn.
+ */
+tokens_saved: number, };
 
 /**
  * With no `settings`, the saved ones. `secrets` stand in for the keychain's, and are not stored.
@@ -1123,6 +1421,20 @@ disconnects: number, p50_ms: number, p95_ms: number, p99_ms: number,
  */
 output_bytes: number, clients: Record<string, number>, };
 
+export type ToolSwitch = { name: string, 
+/**
+ * None for a hidden tool that the server does not list.
+ */
+tokens: number | null, 
+/**
+ * Everywhere.
+ */
+hidden: boolean, 
+/**
+ * In the profile that was asked about.
+ */
+hidden_in_profile: boolean, };
+
 export type ToolTokens = { name: string, tokens: number, };
 
 export type TrafficCall = { id: number, ended_at: number, server: string, method: string, 
@@ -1188,6 +1500,15 @@ memory_bytes: number,
  */
 cpu_percent: number | null, };
 
+/**
+ * The changes to a server's definitions that the user has not approved.
+ */
+export type Unapproved = { changes: number, held: number, 
+/**
+ * When the newest was first seen.
+ */
+since: number, };
+
 export type UnsavedSecret = { key: string, 
 /**
  * Empty where the text had only a stand-in, such as `<YOUR_TOKEN>`.
@@ -1224,6 +1545,13 @@ tool_count: number, };
 export type UpdateExport = { settings: ExportSettings, };
 
 export type UpdateServer = { name: string, definition: ServerDefinition, };
+
+export type Verdict = "allowed" | "denied" | "over-rate" | "hidden" | "held" | "approved-once" | "approved-always" | "rejected" | "unanswered" | "withdrawn";
+
+/**
+ * A package as `args` names it, and as it would with the version in use.
+ */
+export type VersionFix = { from: string, to: string, };
 
 export type Warning = { server: string, id: string, message: string, 
 /**

@@ -3,6 +3,7 @@
   import { query } from "../api/query.svelte";
   import Loaded from "../components/Loaded.svelte";
   import Loading from "../components/Loading.svelte";
+  import ReviewBar from "../screens/policy/ReviewBar.svelte";
   import Banners from "./Banners.svelte";
   import DaemonDown from "./DaemonDown.svelte";
   import Palette from "./palette/Palette.svelte";
@@ -40,7 +41,8 @@
       <Loaded query={status}>
         {#snippet children(status)}
           <Banners {status} />
-          <Screen servers={status.servers} />
+          <ReviewBar />
+          <Screen {status} />
         {/snippet}
       </Loaded>
     </div>

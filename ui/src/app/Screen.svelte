@@ -1,11 +1,14 @@
 <script lang="ts">
-  import type { ServerStatus } from "../api/types";
+  import type { Status } from "../api/types";
   import AuditScreen from "../screens/audit/AuditScreen.svelte";
   import DoctorScreen from "../screens/doctor/DoctorScreen.svelte";
   import HostsScreen from "../screens/hosts/HostsScreen.svelte";
   import ReviewScreen from "../screens/hosts/ReviewScreen.svelte";
   import MetricsScreen from "../screens/metrics/MetricsScreen.svelte";
   import OverviewScreen from "../screens/overview/OverviewScreen.svelte";
+  import PolicyScreen from "../screens/policy/PolicyScreen.svelte";
+  import ProfileScreen from "../screens/profiles/ProfileScreen.svelte";
+  import ProfilesScreen from "../screens/profiles/ProfilesScreen.svelte";
   import SecretsScreen from "../screens/secrets/SecretsScreen.svelte";
   import AddServerScreen from "../screens/server-form/AddServerScreen.svelte";
   import EditServerScreen from "../screens/server-form/EditServerScreen.svelte";
@@ -19,8 +22,9 @@
   import { currentRoute } from "./router";
   import { isReview } from "./routes";
 
-  let { servers }: { servers: ServerStatus[] } = $props();
+  let { status }: { status: Status } = $props();
 
+  const servers = $derived(status.servers);
   const route = $derived(currentRoute());
 </script>
 
@@ -38,6 +42,12 @@
   {/key}
 {:else if isReview(route)}
   {#key JSON.stringify(route)}<ReviewScreen {route} />{/key}
+{:else if route.screen === "profiles"}
+  <ProfilesScreen {servers} />
+{:else if route.screen === "profile"}
+  {#key route.profile}<ProfileScreen name={route.profile} {servers} />{/key}
+{:else if route.screen === "policy"}
+  <PolicyScreen {status} />
 {:else if route.screen === "hosts"}
   <HostsScreen />
 {:else if route.screen === "add"}

@@ -16,6 +16,9 @@
   let { servers, onsearch }: { servers: ServerStatus[]; onsearch?: () => void } = $props();
 
   const route = $derived(currentRoute());
+  const current = $derived(
+    isReview(route) ? "hosts" : route.screen === "profile" ? "profiles" : route.screen,
+  );
   const warningCount = $derived(servers.reduce((sum, server) => sum + server.warning_count, 0));
   const counts = $derived<Partial<Record<string, number>>>({
     servers: servers.length,
@@ -45,7 +48,7 @@
       {#each SECTIONS as section (section.screen)}
         <a
           href={href({ screen: section.screen })}
-          aria-current={(isReview(route) ? "hosts" : route.screen) === section.screen ? "page" : undefined}
+          aria-current={current === section.screen ? "page" : undefined}
         >
           <section.icon size={15} />
           <span class="truncate">{section.label}</span>
@@ -110,7 +113,7 @@
     overflow-y: auto;
   }
   /* In a low window the servers would get no room of their own, so all scrolls together. */
-  @media (min-height: 680px) {
+  @media (min-height: 740px) {
     .servers {
       overflow-y: auto;
     }

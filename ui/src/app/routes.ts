@@ -2,12 +2,24 @@
 
 import type { Door, TrafficOutcome } from "../api/types";
 
-export const SERVER_TABS = ["overview", "metrics", "traffic", "log", "warnings", "audit", "support"] as const;
+export const SERVER_TABS = [
+  "overview",
+  "tools",
+  "metrics",
+  "traffic",
+  "log",
+  "warnings",
+  "safety",
+  "audit",
+  "support",
+] as const;
 const PLAIN_SCREENS = [
   "overview",
   "doctor",
   "servers",
   "add",
+  "profiles",
+  "policy",
   "hosts",
   "metrics",
   "warnings",
@@ -23,10 +35,12 @@ export type ServerTab = (typeof SERVER_TABS)[number];
 
 export const TAB_LABELS: Record<ServerTab, string> = {
   overview: "Overview",
+  tools: "Tools",
   metrics: "Metrics",
   traffic: "Traffic",
   log: "Log",
   warnings: "Warnings",
+  safety: "Safety",
   audit: "Audit",
   support: "Support",
 };
@@ -71,6 +85,7 @@ export type Route =
   | TrafficRoute
   | { screen: (typeof PLAIN_SCREENS)[number] }
   | { screen: "server"; name: string; tab?: ServerTab }
+  | { screen: "profile"; profile: string }
   | { screen: "edit"; name: string };
 
 export function isReview(route: Route): route is ReviewRoute {
@@ -91,6 +106,7 @@ export function parseRoute(fragment: string): Route {
   if (name && screen === "server") {
     return { screen, name, tab: SERVER_TABS.find((tab) => tab === details.get("tab")) ?? "overview" };
   }
+  if (screen === "profile") return { screen, profile: details.get("profile") ?? "" };
   if (screen === "traffic") {
     const [server, tool, host, time] = ["server", "tool", "host", "time"].map(
       (key) => details.get(key) ?? undefined,

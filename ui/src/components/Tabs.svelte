@@ -40,4 +40,10 @@
   a[aria-current] {
     border-color: var(--accent);
   }
+
+  @media (max-width: 900px) {
+    nav {
+      gap: var(--space-3);
+    }
+  }
 </style>

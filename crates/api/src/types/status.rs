@@ -6,7 +6,7 @@ use mcpdeck_protocol::Era;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::TokenTotal;
+use super::{ProfileStatus, TokenTotal, Unapproved};
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct DaemonInfo {
@@ -19,6 +19,11 @@ pub struct DaemonInfo {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Status {
     pub servers: Vec<ServerStatus>,
+    #[serde(default)]
+    pub profiles: Vec<ProfileStatus>,
+    /// The calls that wait for a review.
+    #[serde(default)]
+    pub review_count: usize,
     /// Why `servers.toml` is not in force. The last good one is.
     pub config_error: Option<ConfigError>,
     /// The port of the HTTP door, while it is open.
@@ -52,6 +57,9 @@ pub struct ServerStatus {
     /// What its definitions cost on every turn. None until they have been counted.
     pub tokens: Option<TokenTotal>,
     pub warning_count: usize,
+    pub unapproved: Option<Unapproved>,
+    #[serde(default)]
+    pub sandboxed: bool,
     pub log_file: PathBuf,
 }
 
@@ -131,6 +139,9 @@ pub enum Change {
     Hosts,
     Audits,
     Export,
+    Reviews,
+    /// `servers.toml` was read anew.
+    Config,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

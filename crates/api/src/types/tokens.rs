@@ -28,6 +28,17 @@ pub struct TokenCost {
     pub tools: Vec<ToolTokens>,
 }
 
+impl TokenCost {
+    pub fn without(mut self, hidden: &[String]) -> Self {
+        self.total -= self
+            .tools
+            .extract_if(.., |tool| hidden.contains(&tool.name))
+            .map(|tool| tool.tokens)
+            .sum::<usize>();
+        self
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct ToolTokens {
     pub name: String,

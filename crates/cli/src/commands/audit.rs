@@ -187,6 +187,7 @@ fn job(arguments: &Audit, plan: Plan) -> Result<Job, ApiError> {
             .map(|file| read_baseline(file))
             .transpose()?,
         call: arguments.call,
+        permitted: None,
         timeout: arguments.timeout,
         usage: None,
         secrets: Vec::new(),

@@ -1,11 +1,10 @@
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use mcpdeck_api::*;
 
 use super::Context;
+use crate::output::local_time;
 use crate::output::table;
 
 #[derive(Subcommand)]
@@ -77,9 +76,4 @@ fn outcome(SignalTest { signal, error }: &SignalTest) -> String {
 
 fn hint_line(hint: &Option<String>) -> String {
     hint.as_ref().map(|hint| format!("\n  hint: {hint}")).unwrap_or_default()
-}
-
-fn local_time(at: i64) -> String {
-    let time = Timestamp::from_millisecond(at).unwrap_or_default().to_zoned_datetime(TimeZone::system());
-    time.strftime("%Y-%m-%d %H:%M:%S").to_string()
 }

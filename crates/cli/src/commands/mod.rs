@@ -8,9 +8,15 @@ mod export;
 mod hosts;
 mod login;
 mod metrics;
+mod pins;
+mod policy;
+mod profile;
+mod review;
+mod sandbox;
 mod secret;
 mod status;
 mod support;
+mod switches;
 mod tokens;
 mod tools;
 mod top;
@@ -26,6 +32,12 @@ use serde_json::json;
 pub use self::audit::Audit;
 pub use self::export::Export;
 pub use self::metrics::ShowMetrics;
+pub use self::pins::Pins;
+pub use self::policy::Policy;
+pub use self::profile::Profile;
+pub use self::review::Reviewing;
+pub use self::sandbox::Sandbox;
+pub use self::switches::Hide;
 pub use self::traffic::Traffic;
 use crate::arguments::{Command, Name};
 use crate::output::Output;
@@ -77,6 +89,13 @@ pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiE
         }
         Command::Tools(Name { name }) => tools::list(&context, name)?,
         Command::Call { name, tool, arguments } => return tools::call(&context, name, tool, arguments),
+        Command::Profile(command) => profile::run(&context, command)?,
+        Command::Hide(arguments) => switches::run(&context, arguments, true)?,
+        Command::Unhide(arguments) => switches::run(&context, arguments, false)?,
+        Command::Policy(command) => policy::run(&context, command)?,
+        Command::Review { command } => review::run(&context, command)?,
+        Command::Pins(command) => pins::run(&context, command)?,
+        Command::Sandbox(arguments) => sandbox::run(&context, arguments)?,
         Command::Support { name } => support::run(&context, name)?,
         Command::Tokens { name, unused: false } => tokens::run(&context, name)?,
         Command::Tokens { name, unused: true } => tokens::unused(&context, name)?,

@@ -20,6 +20,15 @@ pub fn run(context: &Context) -> Result<(), ApiError> {
         remark("warning", &format!("{error}\nThe last good config stays in force."));
     }
     status.problems.iter().for_each(|problem| remark("warning", problem));
+    for server in status.servers.iter().filter(|server| server.unapproved.is_some()) {
+        remark(
+            "warning",
+            &format!("the definitions of {0} have changed; see `mcpdeck pins diff {0}`", server.name),
+        );
+    }
+    if status.review_count > 0 {
+        remark("note", "a call waits for `mcpdeck review`");
+    }
     Ok(())
 }
 

@@ -67,7 +67,10 @@ fn config(daemon: &Daemon) -> Check {
         Some(error) => {
             check("config", Failed, error, Some("mend it; the last good one is in force".to_owned()))
         }
-        None => check("config", Passed, daemon.file.path().display(), None),
+        None => match daemon.config().loose_names().join("; ") {
+            loose if loose.is_empty() => check("config", Passed, daemon.file.path().display(), None),
+            loose => check("config", Warning, loose, Some("mend those names, or take them out".to_owned())),
+        },
     }
 }
 
@@ -181,7 +184,13 @@ async fn visit(server: Arc<Server>, env: Environment) -> Option<String> {
     let (ours, theirs) = tokio::io::duplex(64 * 1024);
     let ((input, output), mut ours) = (tokio::io::split(theirs), BufReader::new(ours));
     let host = HostContext { cwd: None, env };
-    tokio::spawn(mcpdeck_gateway::serve_stream(server, host, Vec::new(), BufReader::new(input), output));
+    tokio::spawn(mcpdeck_gateway::serve_stream(
+        mcpdeck_gateway::Entrance::Server(server),
+        host,
+        Vec::new(),
+        BufReader::new(input),
+        output,
+    ));
     let client = json!({ "name": "mcpdeck-doctor", "version": env!("CARGO_PKG_VERSION") });
     let handshake = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
     // Unlike the handshake and the list of tools, this list never comes from the catalog.

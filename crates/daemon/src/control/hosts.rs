@@ -1,10 +1,11 @@
 //! Hosts' config files. The work is the hosts crate's; the keychain and the facts are the daemon's.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use mcpdeck_api::*;
+use mcpdeck_gateway::SEARCH_TOOL_COUNT;
 use mcpdeck_hosts::{Deck, Job, Machine, ServerFacts, System, Vault};
 use mcpdeck_protocol::Era;
 use mcpdeck_secrets::KeychainError;
@@ -69,12 +70,22 @@ impl Daemon {
                 (server.era == Some(Era::Modern), server.tool_count.unwrap_or_default());
             (server.name, ServerFacts { is_modern, tool_count, endpoint: None })
         };
+        let mut servers: HashMap<_, _> = status.servers.into_iter().map(facts).collect();
+        for ProfileStatus { name, definition, .. } in status.profiles {
+            let members = definition.servers.iter().filter_map(|server| servers.get(server));
+            let tool_count = if definition.search {
+                SEARCH_TOOL_COUNT
+            } else {
+                members.map(|facts| facts.tool_count).sum()
+            };
+            servers.insert(name, ServerFacts { is_modern: true, tool_count, endpoint: None });
+        }
         let deck = Deck {
             paths: self.services().paths.clone(),
             config: self.config(),
             command: self.command_for_hosts()?,
             http_port: status.http_port,
-            servers: status.servers.into_iter().map(facts).collect(),
+            servers,
             last_calls: self.services().store.last_calls().await,
             now: mcpdeck_telemetry::now_ms(),
         };

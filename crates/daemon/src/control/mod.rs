@@ -8,7 +8,10 @@ mod login;
 mod metrics;
 mod overview;
 mod playground;
+mod policy;
+mod profiles;
 mod reports;
+mod safety;
 mod secrets;
 mod servers;
 mod streams;
@@ -124,10 +127,10 @@ async fn dispatch(
     match request.method.as_str() {
         Connect::NAME => {
             let Connect { name, cwd, env, resume } = or_refuse!(parse(request));
-            let server = or_refuse!(daemon.server(&name));
+            let entrance = or_refuse!(daemon.entrance(&name));
             client.accept(&Connected { max_message_bytes: daemon.services().max_message_bytes() }).await;
             let serving = mcpdeck_gateway::serve_stream(
-                server,
+                entrance,
                 HostContext { cwd, env },
                 resume,
                 client.input,
@@ -173,6 +176,24 @@ async fn dispatch(
             GetHostEntry,
             GetEndpoint,
             ListBundled,
+            ListProfiles,
+            AddProfile,
+            ChangeProfile,
+            RemoveProfile,
+            ListSwitches,
+            SetSwitches,
+            GetRules,
+            ReplaceRules,
+            ExplainPolicy,
+            ListDecisions,
+            ListReviews,
+            AnswerReview,
+            ForgetApproval,
+            GetPinDiff,
+            ApprovePins,
+            SetPinMode,
+            FixVersion,
+            SetSandbox,
             GetOffer,
             ReplyToQuestion,
             ListSavedRequests,

@@ -108,7 +108,8 @@ impl Answer for GetUnusedTools {
         let called: HashSet<(&str, &str)> = called.iter().map(|tool| (&*tool.server, &*tool.tool)).collect();
         let mut servers = Vec::new();
         for server in daemon.one_or_all(self.server.as_deref())? {
-            let Some(TokenCost { mut tools, .. }) = server.token_cost().await else { continue };
+            let Some(cost) = server.token_cost().await else { continue };
+            let mut tools = cost.without(&server.definition().hidden_tools).tools;
             let tool_count = tools.len();
             tools.retain(|tool| !called.contains(&(server.name(), &tool.name)));
             tools.sort_by_key(|tool| Reverse(tool.tokens));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mcpdeck_api::*;
 use mcpdeck_config::{ConfigFile, EditError, HOME_VARIABLE, ServerDefinition};
-use mcpdeck_gateway::Server;
+use mcpdeck_gateway::{Entrance, Server};
 
 use super::Answer;
 use crate::bundled;
@@ -12,7 +12,17 @@ use crate::daemon::Daemon;
 
 impl Daemon {
     pub(super) fn server(&self, name: &str) -> Result<Arc<Server>, ApiError> {
-        self.gateway.server(name).map_err(|unknown| match self.status().config_error {
+        match self.entrance(name)? {
+            Entrance::Server(server) => Ok(server),
+            Entrance::Profile(_) => {
+                Err(ApiError::invalid(format!("{name:?} is a profile, and this needs a server"))
+                    .with_hint("`mcpdeck profile list` shows its servers"))
+            }
+        }
+    }
+
+    pub(super) fn entrance(&self, name: &str) -> Result<Entrance, ApiError> {
+        self.gateway.entrance(name).map_err(|unknown| match self.status().config_error {
             Some(broken) => unknown.with_hint(format!(
                 "the config file is broken, so its last good state is in force: {broken}"
             )),
@@ -26,6 +36,7 @@ impl Daemon {
     ) -> Result<(), ApiError> {
         change(&self.file).map_err(|error| match &error {
             EditError::Missing(name) => ApiError::unknown_server(name),
+            EditError::MissingProfile(name) => ApiError::unknown_profile(name),
             EditError::Exists(_) => {
                 ApiError::invalid(&error).with_hint("choose another name, or remove that server first")
             }
@@ -80,7 +91,12 @@ impl Answer for RemoveServer {
         server.forget_login().await;
         server.forget_requests(None).await;
         daemon.door.revoke(&self.name);
-        Ok(())
+        let cache = daemon.services().paths.sandbox_cache(&self.name);
+        super::hosts::blocking(move || {
+            mcpdeck_supervisor::remove_cache(&cache);
+            Ok(())
+        })
+        .await
     }
 }
 
@@ -108,13 +124,13 @@ impl Answer for RestartServer {
 
 impl Answer for ListTools {
     async fn answer(self, daemon: &Daemon) -> Result<RawResult, ApiError> {
-        mcpdeck_gateway::list_tools(&daemon.server(&self.name)?).await.map(RawResult)
+        mcpdeck_gateway::list_tools(&daemon.entrance(&self.name)?).await.map(RawResult)
     }
 }
 
 impl Answer for CallTool {
     async fn answer(self, daemon: &Daemon) -> Result<RawResult, ApiError> {
-        mcpdeck_gateway::call_tool(&daemon.server(&self.name)?, &self.tool, self.arguments)
+        mcpdeck_gateway::call_tool(&daemon.entrance(&self.name)?, &self.tool, self.arguments)
             .await
             .map(RawResult)
     }
@@ -122,7 +138,7 @@ impl Answer for CallTool {
 
 impl Answer for GetHostEntry {
     async fn answer(self, daemon: &Daemon) -> Result<HostEntry, ApiError> {
-        daemon.server(&self.name)?;
+        daemon.entrance(&self.name)?;
         let home =
             daemon.services().paths.home().map(|home| (HOME_VARIABLE.to_owned(), home.display().to_string()));
         Ok(HostEntry {
@@ -135,7 +151,7 @@ impl Answer for GetHostEntry {
 
 impl Answer for GetEndpoint {
     async fn answer(self, daemon: &Daemon) -> Result<Endpoint, ApiError> {
-        daemon.door.endpoint(daemon.server(&self.name)?.name(), self.rotate).await
+        daemon.door.endpoint(daemon.entrance(&self.name)?.name(), self.rotate).await
     }
 }
 

@@ -17,7 +17,8 @@ pub(super) async fn changes(daemon: &Daemon, mut client: Client) {
     let (mut status, mut metrics) = (services.status_changes(), services.store.recordings());
     let (mut warnings, mut secrets) = (services.warnings.changes(), daemon.secrets_changed.subscribe());
     let (mut hosts, mut audits) = (daemon.hosts_changed.subscribe(), services.audited.subscribe());
-    let mut export = services.export.changes();
+    let (mut export, mut reviews) = (services.export.changes(), services.policy.reviews.changes());
+    let mut config = daemon.config_changed.subscribe();
     client.accept(&()).await;
     loop {
         // Not biased, so that a busy kind cannot starve the others.
@@ -30,6 +31,8 @@ pub(super) async fn changes(daemon: &Daemon, mut client: Client) {
             _ = hosts.changed() => &[Change::Hosts],
             _ = audits.changed() => &[Change::Audits],
             _ = export.changed() => &[Change::Export],
+            _ = config.changed() => &[Change::Config],
+            _ = reviews.changed() => &[Change::Reviews, Change::Status],
             () = cancelled(&mut client.input) => return,
         };
         for change in changed {

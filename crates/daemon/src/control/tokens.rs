@@ -13,11 +13,15 @@ const WEEK_MS: i64 = 7 * 24 * 60 * 60 * 1000;
 /// The servers that a host gets, each with the only project in which it does.
 type Given = BTreeMap<String, Option<PathBuf>>;
 
+/// A server or a profile, with its tokens once they are counted.
+type Priced = (String, Option<usize>);
+
 impl Answer for GetServerTokens {
     async fn answer(self, daemon: &Daemon) -> Result<TokensByServer, ApiError> {
         let mut servers = Vec::new();
         for server in daemon.one_or_all(self.server.as_deref())? {
             let cost = if self.start { server.fetch_token_cost().await? } else { server.token_cost().await };
+            let cost = cost.map(|cost| cost.without(&server.definition().hidden_tools));
             servers.push(ServerTokens { server: server.name().to_owned(), cost });
         }
         Ok(TokensByServer { servers })
@@ -27,7 +31,11 @@ impl Answer for GetServerTokens {
 impl Answer for GetHostTokens {
     async fn answer(self, daemon: &Daemon) -> Result<TokensByHost, ApiError> {
         let Hosts { hosts: listed, choices, .. } = ListHosts { scope: self.scope }.answer(daemon).await?;
-        let servers = daemon.status().servers;
+        let enabled = daemon.status().servers.into_iter().filter(|server| server.state != State::Disabled);
+        let mut servers: Vec<Priced> =
+            enabled.map(|server| (server.name, server.tokens.map(|tokens| tokens.total))).collect();
+        let profiles = ListProfiles {}.answer(daemon).await?.profiles;
+        servers.extend(profiles.into_iter().map(|cost| (cost.profile.name, Some(cost.tokens))));
         let mut hosts: Vec<HostTokens> = listed
             .iter()
             .filter_map(|host| bill(&host.name, &host.title, synced(host, &choices), &servers))
@@ -73,11 +81,9 @@ fn used_lately(daemon: &Daemon) -> BTreeMap<(String, String), Given> {
 }
 
 /// None for a host that gets nothing.
-fn bill(host: &str, title: &str, mut given: Given, servers: &[ServerStatus]) -> Option<HostTokens> {
-    let share = |server: &ServerStatus| {
-        let project = given.remove(&server.name).filter(|_| server.state != State::Disabled)?;
-        let tokens = server.tokens.as_ref().map(|tokens| tokens.total);
-        Some(TokenShare { server: server.name.clone(), tokens, project })
+fn bill(host: &str, title: &str, mut given: Given, servers: &[Priced]) -> Option<HostTokens> {
+    let share = |(name, tokens): &Priced| {
+        Some(TokenShare { server: name.clone(), tokens: *tokens, project: given.remove(name)? })
     };
     let servers: Vec<TokenShare> = servers.iter().filter_map(share).collect();
     (!servers.is_empty()).then(|| HostTokens {

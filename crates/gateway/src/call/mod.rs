@@ -1,8 +1,11 @@
 //! One call, whatever the eras on either side.
 
+mod admit;
 mod listen;
 mod record;
+mod review;
 mod rounds;
+mod screen;
 mod tasks;
 
 use std::sync::Arc;
@@ -13,6 +16,8 @@ use mcpdeck_protocol::{Era, Request, Response, RpcError, input, translate};
 use mcpdeck_upstream::{Fault, Origin};
 use tokio::time::timeout;
 
+pub(crate) use self::admit::tool_error;
+use self::admit::{Stop, admit, check_pins, retry_digest};
 pub(crate) use self::listen::{Listening, listen};
 pub(crate) use self::record::{MAX_NAME_BYTES, Recording};
 pub(crate) use self::rounds::{EMPTY_ROUND_PAUSE, MAX_REQUESTS_PER_ROUND, MAX_ROUNDS};
@@ -39,7 +44,7 @@ pub(crate) async fn try_call(
         Ok(None) => forward(route, request, origin, &mut recording)
             .await
             .map(|(response, turn)| (response, Some(turn))),
-        Err(failure) => Err(failure),
+        Err(failure) => Err(failure.into()),
     };
     match outcome {
         Ok((response, turn)) => {
@@ -49,7 +54,12 @@ pub(crate) async fn try_call(
             }
             Ok(response)
         }
-        Err(failure) => {
+        Err(Stop::Refused(response)) => {
+            recording.restart_clock();
+            recording.answered(&response);
+            Ok(*response)
+        }
+        Err(Stop::Failed(failure)) => {
             recording.failed(&failure);
             Err(route.server.redacted(failure))
         }
@@ -71,6 +81,7 @@ async fn from_catalog(
     Ok(route.catalog(&origin.caller).await?.and_then(|catalog| {
         let mut response = Response::result(request.id.clone(), catalog.list(kind)?);
         translate::response(&mut response, kind.method, &catalog.identity, origin.caller.revision);
+        screen::screen(route, None, request, origin, &mut response);
         Some(response)
     }))
 }
@@ -80,7 +91,8 @@ async fn forward(
     request: Request,
     origin: &Arc<Origin>,
     recording: &mut Recording,
-) -> Result<(Response, Turn), Failure> {
+) -> Result<(Response, Turn), Stop> {
+    let admission = admit(route, &request, origin).await?;
     let mut has_renewed = false;
     loop {
         let turn = route.turn(&origin.caller, Urgency::Call).await?;
@@ -88,26 +100,40 @@ async fn forward(
         if !turn.instance.takes_calls() && !std::mem::replace(&mut has_renewed, true) {
             continue;
         }
+        check_pins(route, &turn.instance, &request, origin).await?;
         recording.restart_clock();
         let forwarded = recording.forwarded(request.clone(), &turn.instance);
         let sending = send(&route.server, &turn.instance, forwarded, origin);
-        let outcome = match route.server.definition().timeout {
-            limit @ Period(Some(length)) => timeout(length, sending).await.map_err(|_| {
-                Failure::new(
-                    Kind::Crash,
-                    format_args!("did not answer within its `timeout` of {limit}, so the call was cancelled"),
-                )
-            })?,
-            _ => sending.await,
-        };
+        let outcome =
+            match Period(route.server.definition().timeout.0.into_iter().chain(admission.timeout.0).min()) {
+                limit @ Period(Some(length)) => timeout(length, sending).await.map_err(|_| {
+                    Failure::new(
+                        Kind::Crash,
+                        format_args!(
+                            "did not answer within its `timeout` of {limit}, so the call was cancelled"
+                        ),
+                    )
+                })?,
+                _ => sending.await,
+            };
         match outcome {
-            Ok(response) => {
+            Ok(mut response) => {
                 turn.instance.note_answer();
+                screen::screen(route, Some(&turn.instance), &request, origin, &mut response);
+                if let Some(result) =
+                    response.as_result().filter(|result| admission.was_judged && input::is_required(result))
+                {
+                    route.server.services().policy.expect_retry(retry_digest(
+                        route,
+                        &request,
+                        result.get(input::STATE),
+                    ));
+                }
                 return Ok((response, turn));
             }
             // The server refused the request unread, so this is not a repeat.
             Err(Fault::SessionExpired) if !has_renewed => has_renewed = true,
-            Err(fault) => return Err(turn.instance.explain(fault).await),
+            Err(fault) => return Err(turn.instance.explain(fault).await.into()),
         }
     }
 }

@@ -1,15 +1,16 @@
 //! The ways in.
 
 pub(crate) mod deck;
+pub(crate) mod entrance;
 pub(crate) mod http;
 pub(crate) mod stdio;
 
 use mcpdeck_protocol::{Revision, RpcError};
 
-use crate::host::Connection;
+use self::entrance::Guest;
 
 /// Only revision 2025-03-26 has batches.
-fn check_batch_allowed(connection: &Connection) -> Result<(), RpcError> {
+fn check_batch_allowed(connection: &Guest) -> Result<(), RpcError> {
     match connection.session() {
         Some(session) if session.revision <= Revision::Mar2025 => Ok(()),
         _ => Err(RpcError::invalid_request("Batches exist only in protocol revision 2025-03-26")),

@@ -12,8 +12,9 @@ use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 
 use super::check_batch_allowed;
-use crate::host::{Connection, Reach};
-use crate::server::{HostContext, Server};
+use super::entrance::{Entrance, Guest};
+use crate::host::Reach;
+use crate::server::HostContext;
 
 /// Messages that wait for the server, or whose answers wait for the host. At this number, reading pauses.
 const MAX_UNFINISHED: usize = 2048;
@@ -21,7 +22,7 @@ const MAX_UNFINISHED: usize = 2048;
 const FAREWELL: Duration = Duration::from_secs(2);
 
 struct Door {
-    connection: Arc<Connection>,
+    connection: Guest,
     outbox: Outbox,
     unfinished: Arc<Semaphore>,
     tasks: TaskTracker,
@@ -29,7 +30,7 @@ struct Door {
 
 /// Serves one host until it leaves. `resume` rebuilds its session from an earlier daemon.
 pub async fn serve_stream(
-    server: Arc<Server>,
+    entrance: Entrance,
     context: HostContext,
     resume: Vec<Json>,
     from_host: impl AsyncRead + Unpin,
@@ -37,7 +38,7 @@ pub async fn serve_stream(
 ) {
     let (outbox, queued) = Outbox::new();
     let writing = tokio::spawn(queued.write_to(to_host));
-    let connection = Connection::open(&server, Some(context), outbox.clone(), Reach::Always);
+    let connection = entrance.connect(Some(context), outbox.clone(), Reach::Always);
     let door = Door {
         connection,
         outbox,
@@ -49,7 +50,7 @@ pub async fn serve_stream(
     for message in resume.iter().filter_map(|text| Message::parse(&text.as_bytes().to_vec().into()).ok()) {
         door.take(Ok(message), &unheard).await;
     }
-    let services = server.services();
+    let services = entrance.services();
     let mut lines = LineReader::new(from_host, services.max_message_bytes());
     let reading = async {
         while let Ok(Some(frame)) = lines.next().await {

@@ -1,7 +1,8 @@
 //! A host's stdio connection or HTTP session: its requests in flight, and ours to it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock, Weak};
 use std::time::Instant;
 
 use mcpdeck_protocol::names::{meta, method, notification};
@@ -16,10 +17,15 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{legacy, modern};
-use crate::server::{Host, HostContext, Route, Seat, Server, Urgency};
+use crate::server::{Host, HostContext, Route, Seat, Urgency};
 
 const MAX_IN_FLIGHT: usize = 1024;
 const MAX_HOST_NAME_BYTES: usize = 100;
+
+/// One count for all connections, since a profile's host answers several. It begins at random, so that a late
+/// answer to an earlier daemon fits no question of this one.
+static NEXT_QUESTION: LazyLock<AtomicU64> =
+    LazyLock::new(|| getrandom::u32().map_or(0, |random| u64::from(random >> 2)).into());
 
 /// Whether messages outside of any call reach the host now.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +36,7 @@ pub(crate) enum Reach {
 }
 
 pub(crate) struct Connection {
-    pub(super) route: Route,
+    pub route: Route,
     pub(super) seat: Arc<Seat>,
     /// For what belongs to no call.
     pub(super) outbox: Outbox,
@@ -71,12 +77,7 @@ impl Drop for Listed {
 }
 
 impl Connection {
-    pub fn open(
-        server: &Arc<Server>,
-        context: Option<HostContext>,
-        outbox: Outbox,
-        reach: Reach,
-    ) -> Arc<Self> {
+    pub fn open(route: &Route, context: Option<HostContext>, outbox: Outbox, reach: Reach) -> Arc<Self> {
         Arc::new_cyclic(|this: &Weak<Self>| {
             let seat = Seat::new(context, this.clone());
             let state = State {
@@ -84,14 +85,13 @@ impl Connection {
                 session_began: None,
                 is_initialized: false,
                 reach,
-                // After a restart of the daemon, a host's late answer to an old request must not fit a new one.
-                last_serial: getrandom::u32().map_or(0, |random| u64::from(random >> 2)),
+                last_serial: 0,
                 in_flight: HashMap::new(),
                 asked: HashMap::new(),
                 list_changes: None,
                 subscriptions: HashMap::new(),
             };
-            Self { route: Route::seated(server, Arc::clone(&seat)), seat, outbox, state: Mutex::new(state) }
+            Self { route: route.seated(Arc::clone(&seat)), seat, outbox, state: Mutex::new(state) }
         })
     }
 
@@ -119,7 +119,7 @@ impl Connection {
         !self.state.lock().in_flight.is_empty()
     }
 
-    pub(super) fn owner(&self) -> Owner {
+    pub fn owner(&self) -> Owner {
         Owner::Connection(self.seat.id)
     }
 
@@ -228,6 +228,9 @@ impl Connection {
             self.ask_open_questions();
             return None;
         }
+        if said.could_be_request() && self.route.is_restricted() {
+            return None;
+        }
         let caller = self.session().or_else(|| Caller::from_meta(&said.params).ok().map(Arc::new));
         let (caller, route) = (caller.unwrap_or_else(|| Arc::new(Caller::deck())), self.route.clone());
         if said.method() == notification::ROOTS_CHANGED {
@@ -284,13 +287,8 @@ impl Connection {
         }
         self.route.server.note_question_to(&caller, input.request.method());
         let (asker, answer) = oneshot::channel();
-        let id = {
-            let mut state = self.state.lock();
-            state.last_serial += 1;
-            let id = state.last_serial;
-            state.asked.insert(id, asker);
-            id
-        };
+        let id = NEXT_QUESTION.fetch_add(1, Ordering::Relaxed);
+        self.state.lock().asked.insert(id, asker);
         let mut request = input.request.clone();
         request.id = id.into();
         // The call's own stream may have closed just now.
@@ -334,6 +332,6 @@ impl Host for Connection {
     }
 }
 
-fn is_modern(request: &Request) -> bool {
+pub(crate) fn is_modern(request: &Request) -> bool {
     request.params.meta().get(meta::PROTOCOL_VERSION).is_some()
 }

@@ -11,6 +11,7 @@ mod tasks;
 use std::sync::Arc;
 
 use mcpdeck_api::{ApiError, EntryKind, Offer};
+use mcpdeck_protocol::names::extension;
 use mcpdeck_protocol::{Body, Caller, Era, Identity, Json, Request, Response, RpcError, translate};
 use mcpdeck_upstream::{Origin, Owner};
 use serde_json::json;
@@ -56,7 +57,7 @@ impl Playground {
             (EntryKind::Resource, &["resources"]),
             (EntryKind::Template, &["resources"]),
             (EntryKind::Prompt, &["prompts"]),
-            (EntryKind::Skill, &["extensions", "io.modelcontextprotocol/skills"]),
+            (EntryKind::Skill, &["extensions", extension::SKILLS]),
         ];
         Offer {
             revision: self.identity.revision.to_string(),
@@ -104,9 +105,9 @@ fn modern_caller() -> Caller {
         "elicitation": { "form": {}, "url": {} },
         "sampling": {},
         "extensions": {
-            "io.modelcontextprotocol/ui": { "mimeTypes": ["text/html;profile=mcp-app"] },
-            "io.modelcontextprotocol/tasks": {},
-            "io.modelcontextprotocol/skills": {},
+            (extension::APPS): { "mimeTypes": ["text/html;profile=mcp-app"] },
+            (extension::TASKS): {},
+            (extension::SKILLS): {},
         },
     });
     let mut caller = Caller::deck();

@@ -44,11 +44,14 @@ impl Server {
         let _only = self.auditing.try_lock().map_err(busy)?;
         let (target, _held) =
             self.audit_target().await.map_err(|failure| self.redacted(failure).to_api(&self.name))?;
+        let permitted = if order.call { self.freely_allowed_tools().await } else { Ok(None) };
+        let permitted = permitted.map_err(|failure| self.redacted(failure).to_api(&self.name))?;
         let last = self.last_audit().await;
         let job = Job {
             server: self.name.clone(),
             target,
             call: order.call,
+            permitted,
             plan: order.plan,
             timeout: order.timeout,
             baseline: order.baseline.or(self.last_snapshot().await),
@@ -74,7 +77,7 @@ impl Server {
         let definition = self.definition();
         let prepared = Launcher::new(&self.services, &definition, None).prepare().await?;
         let (target, turn) = match definition.transport() {
-            Transport::Stdio => return Ok((Target::Stdio(prepared.launch(None)?), None)),
+            Transport::Stdio => return Ok((Target::Stdio(prepared.launch(self, None).await?), None)),
             Transport::Remote => (self.authorized_target(&prepared)?, None),
             Transport::LocalHttp => {
                 let turn = Route::main(self).turn(&Arc::new(Caller::deck()), Urgency::Call).await?;

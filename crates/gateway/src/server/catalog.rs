@@ -50,10 +50,18 @@ impl Catalog {
     }
 
     pub(super) fn tools(&self) -> Option<Vec<Json>> {
-        self.items(ListKind::TOOLS)?.items()
+        self.entries(ListKind::TOOLS)
     }
 
-    pub(super) fn tools_by_name(&self) -> &HashMap<String, Json> {
+    pub(super) fn entries(&self, kind: ListKind) -> Option<Vec<Json>> {
+        self.items(kind)?.items()
+    }
+
+    pub(super) fn has(&self, kind: ListKind) -> bool {
+        self.lists.contains_key(kind.name)
+    }
+
+    pub fn tools_by_name(&self) -> &HashMap<String, Json> {
         let entry = |tool: Json| Some((tool.at(&["name"])?.to()?, tool));
         self.by_name.get_or_init(|| self.tools().unwrap_or_default().into_iter().filter_map(entry).collect())
     }

@@ -52,6 +52,7 @@ impl Server {
 
     /// Stores what an instance offers, and tells the hosts if they were told something else.
     pub(super) async fn keep_catalog(self: &Arc<Self>, slot: &Slot, instance: &Instance, catalog: Catalog) {
+        self.compare_catalog(instance, &slot.declared, &catalog);
         let keys = CatalogKeys::new(&instance.launch_key, &slot.opener);
         let (old, catalog) = (keys.find(self).await, Arc::new(catalog));
         *instance.catalog.lock() = Some(Arc::clone(&catalog));

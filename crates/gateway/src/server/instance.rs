@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use mcpdeck_api::PinnedKind;
 use mcpdeck_config::{EraSetting, ServerDefinition, Transport};
+use mcpdeck_protocol::names::ListKind;
 use mcpdeck_protocol::{Era, Identity, deprecation};
 use mcpdeck_supervisor::{Launch, Pipes, Process, SpawnError};
 use mcpdeck_upstream::{Eras, Fault, Link, LinkOptions, NegotiationError, Upstream};
@@ -20,6 +22,7 @@ use super::failure::{Failure, Kind};
 use super::launch::{Launcher, Prepared};
 use super::local_http::LocalProcess;
 use super::observer::SlotObserver;
+use super::pins::{Suspects, name_of};
 use super::slot::Slot;
 use crate::call::LiveTasks;
 
@@ -31,6 +34,8 @@ const MAX_RELAUNCHES: usize = 2;
 /// The end of stdout and the exit status come in either order.
 const EXIT_LAG: Duration = Duration::from_millis(750);
 const SETTLE_PATIENCE: Duration = Duration::from_secs(2);
+/// For a call that must not go on without the lists.
+const CATALOG_DEADLINE: Duration = Duration::from_secs(30);
 /// A port can be open before the server behind it is, as with a container.
 const WARM_UP: Duration = Duration::from_secs(30);
 const WARM_UP_RECHECK: Duration = Duration::from_millis(200);
@@ -41,6 +46,7 @@ pub(crate) struct Instance {
     /// Cancelled once the lists were read.
     pub(super) settled: CancellationToken,
     pub(super) catalog: Mutex<Option<Arc<Catalog>>>,
+    pub(super) suspects: Suspects,
     pub(super) process: Option<Arc<Process>>,
     /// Holds a token for each call in flight.
     pub(super) calls: TaskTracker,
@@ -101,6 +107,21 @@ impl Instance {
         if !self.settled.is_cancelled() {
             let _ = timeout_at(self.since + SETTLE_PATIENCE, self.settled.cancelled()).await;
         }
+    }
+
+    /// Like [`Instance::settle`], with more patience.
+    pub async fn awaited_catalog(&self) -> Option<Arc<Catalog>> {
+        if !self.settled.is_cancelled() {
+            let _ = timeout_at(self.since + CATALOG_DEADLINE, self.settled.cancelled()).await;
+        }
+        self.catalog.lock().clone()
+    }
+
+    pub fn lists(&self, kind: PinnedKind, name: &str) -> bool {
+        self.catalog.lock().as_ref().is_some_and(|catalog| match kind {
+            PinnedKind::Tool => catalog.tools_by_name().contains_key(name),
+            _ => catalog.entries(ListKind::PROMPTS).iter().flatten().any(|prompt| name_of(prompt) == name),
+        })
     }
 
     /// False from the moment that it is known to be broken, which is before its slot has acted on that.
@@ -204,7 +225,8 @@ impl Start<'_> {
             server.memory.keep_eras(&launch_key, &eras);
         }
         self.judge(&identity, &eras).await;
-        Ok(Instance {
+        let instance = Instance {
+            suspects: Suspects::default(),
             upstream: link.into_upstream(identity, Arc::clone(&slot.opener)),
             tasks: LiveTasks::default(),
             settled: CancellationToken::new(),
@@ -215,7 +237,9 @@ impl Start<'_> {
             ending: SetOnce::new(),
             has_answered: false.into(),
             launch_key,
-        })
+        };
+        server.compare_instructions(&instance, &slot.declared);
+        Ok(instance)
     }
 
     async fn connect(
@@ -275,7 +299,7 @@ impl Start<'_> {
         };
         match self.definition.transport() {
             Transport::Stdio => {
-                let (process, pipes) = spawn(self.server, &prepared.launch(None)?).await?;
+                let (process, pipes) = spawn(self.server, &prepared.launch(self.server, None).await?).await?;
                 self.adopt(process);
                 Ok(Link::stdio(pipes.stdout, pipes.stdin, options))
             }

@@ -6,19 +6,20 @@ use std::sync::{Arc, LazyLock};
 
 use mcpdeck_config::placeholder::{self, Part};
 use mcpdeck_config::{HOME_VARIABLE, ServerDefinition, Transport};
-use mcpdeck_supervisor::Launch;
 use mcpdeck_supervisor::environment::{self, Environment};
+use mcpdeck_supervisor::{Launch, Sandbox};
 use mcpdeck_telemetry::Shelf;
 use mcpdeck_upstream::HttpTarget;
 use secrecy::{ExposeSecret, SecretString};
 use sha2::{Digest, Sha256};
 
+use super::Server;
 use super::credentials::{self, is_credential};
 use super::failure::{Failure, Kind};
 use crate::services::Services;
 
 /// The directory and environment of a host's `mcpdeck connect`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct HostContext {
     pub cwd: Option<PathBuf>,
     pub env: Environment,
@@ -43,7 +44,7 @@ pub(super) fn fingerprint(definition: &ServerDefinition) -> String {
     digest(&definition.launch_settings())
 }
 
-pub(super) fn digest(value: &impl serde::Serialize) -> String {
+pub(crate) fn digest(value: &impl serde::Serialize) -> String {
     hex::encode(&Sha256::digest(serde_json::to_vec(value).unwrap_or_default())[..16])
 }
 
@@ -135,7 +136,43 @@ impl<'a> Launcher<'a> {
 }
 
 impl Prepared<'_> {
-    pub fn launch(&self, port: Option<u16>) -> Result<Launch, Failure> {
+    /// In its sandbox, if it has one.
+    pub async fn launch(&self, server: &Server, port: Option<u16>) -> Result<Launch, Failure> {
+        let (launch, Launcher { definition, services, login, .. }) =
+            (self.bare_launch(port)?, &self.launcher);
+        let Some(settings) = &definition.sandbox else { return Ok(launch) };
+        // `.` is meant for a project. The main instance, and many a host, begins in the home or above it.
+        let is_in_project = definition.cwd.is_some() || !self.launcher.home().starts_with(&launch.cwd);
+        let paths = |texts: &[String]| -> Result<Vec<PathBuf>, Failure> {
+            let mut paths = Vec::new();
+            for text in texts {
+                match PathBuf::from(self.expand_home(self.fill(text, port)?)) {
+                    path if is_in_project || path.is_absolute() => paths.push(launch.cwd.join(path)),
+                    _ => server.log().remark(&format!(
+                        "its sandbox leaves out {text:?}: this process is in no project, and has no `cwd`"
+                    )),
+                }
+            }
+            Ok(paths)
+        };
+        let sandbox = Sandbox {
+            read: paths(&settings.read)?,
+            write: paths(&settings.write)?,
+            network: settings.network,
+            forbidden: services
+                .paths
+                .own_places()
+                .map_err(|error| Failure::cannot_start(Kind::Setup, error))?,
+            cache: services.paths.sandbox_cache(server.name()),
+            home: self.launcher.home(),
+            session: Environment::clone(login),
+        };
+        let own_variables: Vec<&str> = definition.env.keys().map(String::as_str).collect();
+        let confined = Box::pin(sandbox.confine(launch, &own_variables, server.log())).await;
+        confined.map_err(|error| Failure::cannot_start(Kind::Setup, &error).with_hint(error.hint))
+    }
+
+    fn bare_launch(&self, port: Option<u16>) -> Result<Launch, Failure> {
         let definition = self.launcher.definition;
         let mut env = self.launcher.environment();
         for (name, value) in &definition.env {

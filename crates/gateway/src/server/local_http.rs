@@ -70,7 +70,7 @@ impl LocalProcessCell {
             )
             .with_hint("end that program, or let mcpdeck pick the port with ${port}"));
         }
-        let (process, pipes) = spawn(server, &prepared.launch(port)?).await?;
+        let (process, pipes) = spawn(server, &prepared.launch(server, port).await?).await?;
         process.log_stdout(pipes.stdout);
         server.log().remark(&format!(
             "waiting for it to listen on port {}",

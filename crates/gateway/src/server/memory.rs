@@ -138,7 +138,9 @@ impl Memory {
 
     pub fn forget_all(&self) {
         self.forget_launches();
-        for shelf in [Shelf::Summaries, Shelf::Tokens, Shelf::Stopped, Shelf::Audits, Shelf::Findings] {
+        for shelf in
+            [Shelf::Summaries, Shelf::Tokens, Shelf::Stopped, Shelf::Audits, Shelf::Findings, Shelf::Pins]
+        {
             self.services.store.forget(shelf, &self.server, None);
         }
     }

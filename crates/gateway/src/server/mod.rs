@@ -8,12 +8,14 @@ mod credentials;
 mod exporting;
 mod failure;
 mod findings;
+mod guarding;
 mod hosts_seen;
 mod instance;
 mod launch;
 mod local_http;
 mod memory;
 mod observer;
+mod pins;
 mod restart;
 mod route;
 mod seat;
@@ -24,16 +26,17 @@ mod supervise;
 mod test_run;
 mod tokens;
 mod upkeep;
+mod version;
 mod warnings;
 
-use std::sync::atomic::AtomicI64;
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use mcpdeck_api::ApiError;
 use mcpdeck_config::placeholder::Part;
-use mcpdeck_config::{Isolation, ServerDefinition, Transport};
+use mcpdeck_config::{Isolation, Pin, ServerDefinition, Transport};
 use mcpdeck_protocol::{Caller, Era, Notification};
 use mcpdeck_supervisor::Log;
 use parking_lot::Mutex;
@@ -47,8 +50,11 @@ pub(crate) use self::credentials::without_credentials;
 pub(crate) use self::failure::{Failure, Kind};
 pub(crate) use self::instance::Instance;
 pub use self::launch::HostContext;
+pub(crate) use self::launch::digest;
 use self::local_http::LocalProcessCell;
 use self::memory::{Memory, Summary};
+use self::pins::Pins;
+pub(crate) use self::pins::{Extent, name_of};
 pub(crate) use self::route::{ListChanges, Route};
 pub(crate) use self::seat::{Host, Seat};
 pub(crate) use self::slot::{Lease, Turn, Urgency};
@@ -66,10 +72,13 @@ pub struct Server {
     log: Log,
     state: Mutex<State>,
     memory: Memory,
+    pins: Pins,
     local_process: LocalProcessCell,
     authorizers: Authorizers,
     auditing: tokio::sync::Mutex<()>,
     announcements: broadcast::Sender<(Audience, Notification)>,
+    /// Counts the announcements.
+    lists_epoch: AtomicU64,
     /// Holds a token for each subscription to the server's resources or tasks.
     pub(crate) subscriptions: TaskTracker,
     /// Holds a token for each tool call or task that has not ended.
@@ -141,6 +150,8 @@ impl Server {
             tool_calls: TaskTracker::new(),
             last_tool_call: AtomicI64::new(0),
             parked: ParkedCalls::default(),
+            pins: Pins::load(&services, name).await,
+            lists_epoch: AtomicU64::new(0),
             memory,
             services,
         })
@@ -195,6 +206,13 @@ impl Server {
             self.forget_findings();
             self.relaunch("its definition changed");
         }
+        if (&old.hidden_tools, old.pin_mode()) != (&definition.hidden_tools, definition.pin_mode()) {
+            self.announce_new_lists();
+        }
+        if old.pin_mode() == Pin::Off && definition.pin_mode() != Pin::Off {
+            self.compare_running();
+        }
+        self.discount_hidden_soon();
         self.order_all(Order::Review);
         self.judge_definition(definition);
         self.watch_sources(definition);
@@ -210,6 +228,7 @@ impl Server {
         self.order_all(Order::End("was removed"));
         self.forget_findings();
         self.memory.forget_all();
+        self.pins.clear();
         self.services.payloads.clear(Some(&self.name));
         self.services.hosts_seen.forget(&self.name);
         self.services.warnings.withdraw(&self.name, None);
@@ -390,12 +409,27 @@ impl Server {
         self.state.lock().failure = Some(failure.clone());
     }
 
+    fn with_sandbox_hint(&self, failure: Failure) -> Failure {
+        if failure.report.hint.is_some() || self.definition().sandbox.is_none() {
+            return failure;
+        }
+        let name = crate::shell_word(&self.name);
+        failure.with_hint(format!(
+            "it runs in a sandbox; if it lacks a file, run `mcpdeck sandbox {name} --read PATH`"
+        ))
+    }
+
     pub(crate) fn redacted(&self, mut failure: Failure) -> Failure {
         failure.report.cause = self.services.redactor.redact(&failure.report.cause).into_owned();
         failure
     }
 
+    pub(crate) fn lists_epoch(&self) -> u64 {
+        self.lists_epoch.load(Ordering::Relaxed)
+    }
+
     fn announce(&self, audience: Audience, notification: Notification) {
+        self.lists_epoch.fetch_add(1, Ordering::Relaxed);
         let _ = self.announcements.send((audience, notification));
     }
 }

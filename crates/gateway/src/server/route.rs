@@ -14,7 +14,7 @@ use super::cataloguing::CatalogKeys;
 use super::failure::{Failure, Kind};
 use super::instance::Instance;
 use super::seat::Seat;
-use super::slot::{Order, Phase, Slot, Turn, Urgency, opener_for};
+use super::slot::{Declared, Order, Phase, Slot, Turn, Urgency, opener_for};
 use super::supervise::Supervisor;
 use super::{Audience, Server};
 
@@ -28,6 +28,8 @@ const ABANDONED_START_PATIENCE: Duration = Duration::from_secs(15);
 pub(crate) struct Route {
     pub server: Arc<Server>,
     pub seat: Option<Arc<Seat>>,
+    /// The one through which the host has come.
+    pub profile: Option<Arc<str>>,
 }
 
 /// The list changes that concern one route.
@@ -39,14 +41,22 @@ pub(crate) struct ListChanges {
 
 impl Route {
     pub fn main(server: &Arc<Server>) -> Self {
-        Self { server: Arc::clone(server), seat: None }
+        Self { server: Arc::clone(server), seat: None, profile: None }
     }
 
-    pub fn seated(server: &Arc<Server>, seat: Arc<Seat>) -> Self {
-        let seats = &mut server.state.lock().seats;
+    pub fn through(self, profile: Option<&str>) -> Self {
+        Self { profile: profile.map(Arc::from), ..self }
+    }
+
+    pub fn seated(&self, seat: Arc<Seat>) -> Self {
+        let seats = &mut self.server.state.lock().seats;
         seats.retain(|other| other.strong_count() > 0);
         seats.push(Arc::downgrade(&seat));
-        Self { server: Arc::clone(server), seat: Some(seat) }
+        Self { seat: Some(seat), ..self.clone() }
+    }
+
+    pub fn declared_by(&self, caller: &Arc<Caller>) -> Declared {
+        Declared::by(&opener_for(self.owner(), caller))
     }
 
     /// The seat, if it gets instances of its own.
@@ -71,6 +81,12 @@ impl Route {
 
     /// What the server says of itself: from its instance, else from the catalog, else from a start.
     pub async fn identity(&self, caller: &Arc<Caller>) -> Result<Identity, Failure> {
+        Ok(self
+            .server
+            .without_held_instructions(&self.declared_by(caller), &self.own_identity(caller).await?))
+    }
+
+    async fn own_identity(&self, caller: &Arc<Caller>) -> Result<Identity, Failure> {
         if let Some(instance) = self.running(caller) {
             return Ok(instance.upstream.identity().clone());
         }

@@ -57,7 +57,7 @@ pub(crate) enum Urgency {
 
 /// What a legacy server is told in its handshake. Callers that differ in it cannot share a process.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
-pub(super) struct Declared {
+pub(crate) struct Declared {
     revision: Revision,
     capabilities: String,
     /// A process keeps the roots that it was given, so hosts that have roots cannot share one.
@@ -73,6 +73,11 @@ impl Declared {
             capabilities: capabilities::canonical(&opener.capabilities_in(Era::Legacy)),
             roots_of,
         }
+    }
+
+    /// Without the host's name.
+    pub fn of_any_host(&self) -> (Revision, &str) {
+        (self.revision, &self.capabilities)
     }
 }
 

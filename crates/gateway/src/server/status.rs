@@ -53,8 +53,10 @@ impl Server {
             crash_loop_since: state.summary.crash_loop_since.filter(|_| overall == State::Failed),
             login: self.authorizers.state(),
             tool_count: state.summary.tool_count,
-            tokens: state.summary.tokens.as_ref().map(|counted| counted.total.clone()),
+            tokens: state.summary.tokens.as_ref().map(|counted| counted.offered()),
             warning_count: self.services.warnings.of(&self.name).len(),
+            unapproved: self.pins.unapproved(state.definition.pin_mode()),
+            sandboxed: state.definition.sandbox.is_some(),
             log_file: self.log.path().to_owned(),
         }
     }

@@ -80,7 +80,7 @@ impl Supervisor {
                 biased;
                 order = self.next_interruption() => return Err(Ending::Ordered(order)),
                 started = &mut starting => return started.map_err(|failure| {
-                    let failure = self.server.redacted(failure);
+                    let failure = self.server.with_sandbox_hint(self.server.redacted(failure));
                     self.slot.note_failed_start(&failure);
                     Ending::Failed(failure)
                 }),

@@ -13,6 +13,7 @@ use super::catalog::Catalog;
 use super::launch::digest;
 use super::{Route, Server};
 use crate::helper::Helper;
+use crate::services::Services;
 
 /// The count gives way to the call that started the server, and a burst of changes is counted once.
 const PAUSE: Duration = Duration::from_secs(1);
@@ -23,11 +24,32 @@ const MAX_NAME_BYTES: usize = 256;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Counted {
     key: String,
-    pub total: TokenTotal,
+    total: TokenTotal,
+    /// The part of the total that is hidden.
+    #[serde(default)]
+    hidden: usize,
+}
+
+impl Counted {
+    pub fn offered(&self) -> TokenTotal {
+        TokenTotal { total: self.total.total.saturating_sub(self.hidden), ..self.total.clone() }
+    }
+}
+
+impl Services {
+    /// In a helper process. The caller holds `counting_tokens`.
+    pub(crate) async fn count_tokens(&self, offered: &Offered) -> io::Result<TokenCost> {
+        let mut cost =
+            timeout(DEADLINE, Helper::start(TOKEN_HELPER_SUBCOMMAND)?.ask::<TokenCost>(offered)).await??;
+        for tool in &mut cost.tools {
+            tool.name = self.excerpt(&tool.name, MAX_NAME_BYTES);
+        }
+        Ok(cost)
+    }
 }
 
 impl Server {
-    /// Waits for a count that is due. None if the server has not listed its tools yet.
+    /// With the hidden tools. Waits for a count that is due. None if the server has not listed its tools yet.
     pub async fn token_cost(&self) -> Option<TokenCost> {
         let _ = self.count_if_due().await;
         let key = self.state.lock().summary.tokens.as_ref()?.key.clone();
@@ -47,6 +69,25 @@ impl Server {
             ApiError::failed(format!("cannot count the tokens of server {:?}: {error}", self.name))
         })?;
         Ok(self.token_cost().await)
+    }
+
+    /// Brings the status in line with the switches.
+    pub(super) fn discount_hidden_soon(self: &Arc<Self>) {
+        let had_hidden = self.state.lock().summary.tokens.as_ref().is_some_and(|counted| counted.hidden > 0);
+        if had_hidden || !self.definition().hidden_tools.is_empty() {
+            let server = Arc::clone(self);
+            tokio::spawn(async move { server.discount_hidden().await });
+        }
+    }
+
+    pub async fn discount_hidden(&self) {
+        let Some(cost) = self.token_cost().await else { return };
+        let hidden = self.hidden_part_of(&cost);
+        self.update_summary(|summary| summary.tokens.iter_mut().for_each(|counted| counted.hidden = hidden));
+    }
+
+    fn hidden_part_of(&self, cost: &TokenCost) -> usize {
+        cost.total - cost.clone().without(&self.definition().hidden_tools).total
     }
 
     pub(super) fn count_soon(self: &Arc<Self>, catalog: &Arc<Catalog>) {
@@ -88,15 +129,15 @@ impl Server {
         let cost = match self.memory.token_cost(&key).await {
             Some(cost) => cost,
             None => {
-                let mut helper = Helper::start(TOKEN_HELPER_SUBCOMMAND)?;
-                let mut cost = timeout(DEADLINE, helper.ask::<TokenCost>(&offered)).await??;
-                for tool in &mut cost.tools {
-                    tool.name = self.services.excerpt(&tool.name, MAX_NAME_BYTES);
-                }
+                let cost = self.services.count_tokens(&offered).await?;
                 self.memory.keep_token_cost(&key, &cost);
                 cost
             }
         };
-        Ok(Counted { key, total: TokenTotal { tokenizer: cost.tokenizer, total: cost.total } })
+        Ok(Counted {
+            key,
+            hidden: self.hidden_part_of(&cost),
+            total: TokenTotal { tokenizer: cost.tokenizer, total: cost.total },
+        })
     }
 }

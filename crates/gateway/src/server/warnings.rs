@@ -63,5 +63,10 @@ impl Server {
             },
         );
         self.judge(concerns::SECRET_IN_ARGS, in_args);
+        let floating = super::version::floating_package(definition);
+        self.judge(
+            concerns::FLOATING_VERSION,
+            floating.map(|package| format!("`args` holds {}.", package.spec)),
+        );
     }
 }

@@ -1,12 +1,11 @@
 <!-- @component What a command would do to files, or what is left to do after it. -->
 <script lang="ts">
   import type { HostPlan } from "../../api/types";
+  import Diff from "../../components/Diff.svelte";
   import Notice from "../../components/Notice.svelte";
   import Prose from "../../components/Prose.svelte";
 
   let { plan, open = true }: { plan: HostPlan; open?: boolean } = $props();
-
-  const KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
 </script>
 
 {#each plan.problems as { file, line, cause }, index (index)}
@@ -20,9 +19,7 @@
   {#each plan.files as { file, diff } (file)}
     <details class="card" {open}>
       <summary class="mono">{file}</summary>
-      {#each diff.trimEnd().split("\n") as line, index (index)}
-        <pre class={KINDS[line.charAt(0)]}>{line}</pre>
-      {/each}
+      <Diff text={diff} />
     </details>
   {/each}
 {/if}
@@ -34,16 +31,5 @@
     background: var(--surface-sunken);
     overflow-wrap: anywhere;
     cursor: pointer;
-  }
-  pre {
-    min-height: 1.5em;
-    padding: 0 var(--space-3);
-    tab-size: 2;
-  }
-  .added {
-    background: color-mix(in srgb, var(--success) 14%, transparent);
-  }
-  .removed {
-    background: var(--danger-soft);
   }
 </style>

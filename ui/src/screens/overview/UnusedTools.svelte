@@ -42,8 +42,8 @@
                   <li class="muted">and {count(tools.length - MOST_NAMES)} cheaper ones</li>
                 {/if}
               </ul>
-              <a class="text-link small" href={href({ screen: "hosts" })}>
-                Choose the hosts that get this server
+              <a class="text-link small" href={href({ screen: "server", name: server, tab: "tools" })}>
+                Choose the tools to hide
               </a>
             </Disclosure>
           {:else}

@@ -39,6 +39,7 @@ const TONES = ["danger", "warning", "advice"];
 export function problemsIn({ servers, failing, hosts, audits, loads }: Facts): Problem[] {
   return [
     ...servers.flatMap(ofServer),
+    ...servers.flatMap(ofPins),
     ...failing.map(ofTool),
     ...hosts.filter(({ installed }) => installed).flatMap(ofHost),
     ...audits.flatMap(ofAudit),
@@ -72,6 +73,21 @@ function ofServer(server: ServerStatus): Problem[] {
 export function telling(stderr: string[]): string | undefined {
   const lines = stderr.map((line) => line.trim()).filter((line) => line !== "" && !line.startsWith("at "));
   return lines.findLast((line) => /(error|exception|fatal|panic)\w*\b[^:]*:/i.test(line)) ?? lines.at(-1);
+}
+
+function ofPins({ name, unapproved }: ServerStatus): Problem[] {
+  if (!unapproved) return [];
+  const { changes, held } = unapproved;
+  return [
+    {
+      id: `pins ${name}`,
+      tone: held > 0 ? "danger" : "warning",
+      subject: name,
+      text: `changed ${plural(changes, "definition")}`,
+      detail: held > 0 ? `${count(held)} held back until you approve` : undefined,
+      fix: { label: "Show changes", route: { screen: "server", name, tab: "safety" } },
+    },
+  ];
 }
 
 function ofTool({ server, tool, calls, errors }: FailingTool): Problem {

@@ -7,7 +7,7 @@
   import Field from "../../components/Field.svelte";
   import { revealed } from "../../lib/terminal-text";
   import ObjectEditor from "./form/ObjectEditor.svelte";
-  import TextArea from "./form/TextArea.svelte";
+  import TextArea from "../../components/TextArea.svelte";
   import { fields, words } from "./loose";
   import type { Question } from "./questions.svelte";
   import Messages from "./result/Messages.svelte";

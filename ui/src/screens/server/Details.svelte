@@ -44,5 +44,6 @@
   )}
   {@render fact("Era", era.label, era.note)}
   {@render fact("Tools", server.tool_count ?? "Not listed yet")}
+  {#if server.sandboxed}{@render fact("Sandbox", "On")}{/if}
   {@render fact("Hosts", server.hosts.join(", ") || "None connected")}
 </dl>

@@ -16,7 +16,9 @@
   import AuditView from "../audit/AuditView.svelte";
   import LogView from "../log/LogView.svelte";
   import MetricsView from "../metrics/MetricsView.svelte";
+  import SafetyView from "../safety/SafetyView.svelte";
   import SupportView from "../support/SupportView.svelte";
+  import ToolSwitches from "../switches/ToolSwitches.svelte";
   import TrafficView from "../traffic/TrafficView.svelte";
   import WarningList from "../warnings/WarningList.svelte";
   import Overview from "./Overview.svelte";
@@ -29,7 +31,8 @@
       label: TAB_LABELS[target],
       href: href({ screen: "server", name, tab: target }),
       isCurrent: target === tab,
-      count: target === "warnings" ? server.warning_count : 0,
+      count:
+        target === "warnings" ? server.warning_count : target === "safety" ? server.unapproved?.changes : 0,
     })),
   );
   let isRemoving = $state(false);
@@ -57,7 +60,11 @@
   {#snippet tabs()}
     <Tabs label="Server" tabs={links} />
   {/snippet}
-  {#if tab === "metrics"}
+  {#if tab === "tools"}
+    <ToolSwitches server={name} />
+  {:else if tab === "safety"}
+    <SafetyView {server} />
+  {:else if tab === "metrics"}
     <MetricsView server={name} />
   {:else if tab === "traffic"}
     <TrafficView server={name} />

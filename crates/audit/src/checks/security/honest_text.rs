@@ -18,11 +18,7 @@ pub(super) const CHECK: Check = Check {
 fn judge(audit: &Audit, found: &mut Findings) {
     let definitions = audit.lists.iter().flat_map(|list| &list.items);
     let texts = definitions.flat_map(|definition| {
-        let strings = members(definition)
-            .into_iter()
-            .flat_map(|(_, value)| items(value).iter().chain([value]))
-            .filter_map(Value::as_str);
-        strings.map(|string| (text(&definition["name"]), string))
+        tricks::texts_in(definition).map(|string| (text(&definition["name"]), string))
     });
     let mut count = 0;
     for (subject, text) in texts.chain(audit.instructions().map(|text| ("instructions", text))) {

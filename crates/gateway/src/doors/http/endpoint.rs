@@ -14,15 +14,15 @@ use mcpdeck_protocol::names::{meta, method};
 use mcpdeck_protocol::{
     Caller, Incoming, Json, Malformed, Message, Request, Response, Revision, RpcError, Skimmer, code, headers,
 };
+use mcpdeck_upstream::Origin;
 use mcpdeck_upstream::lines::{Outbox, OutboxReader};
-use mcpdeck_upstream::{Origin, Owner};
 use tokio::time::{sleep, timeout};
 
 use super::reply::{self, KEEP_ALIVE, Refusal};
 use super::sessions::Session;
 use super::{HttpDoor, guard};
 use crate::doors::check_batch_allowed;
-use crate::host::modern;
+use crate::doors::entrance::Entrance;
 use crate::server::{Route, Server};
 
 /// How long an oversized body is read on, to find the id that its refusal should carry.
@@ -34,17 +34,18 @@ pub(super) async fn handle(
     request: HttpRequest,
 ) -> Result<HttpResponse, Refusal> {
     let (parts, body) = request.into_parts();
-    let server = guard::admit(&door, port, &parts)?;
+    let entrance = guard::admit(&door, port, &parts)?;
     let headers = &parts.headers;
     match parts.method {
         Method::POST => {
-            post(&door, &server, headers, read_body(body, server.services().max_message_bytes()).await?).await
+            post(&door, &entrance, headers, read_body(body, entrance.services().max_message_bytes()).await?)
+                .await
         }
         Method::GET if headers.contains_key(headers::SESSION_ID) => {
-            Ok(reply::events(session_of(&door, &server, headers, &Json::NULL)?.standalone_stream().await))
+            Ok(reply::events(session_of(&door, &entrance, headers, &Json::NULL)?.standalone_stream().await))
         }
         Method::DELETE if headers.contains_key(headers::SESSION_ID) => {
-            session_of(&door, &server, headers, &Json::NULL)?.connection.close();
+            session_of(&door, &entrance, headers, &Json::NULL)?.connection.close();
             Ok(StatusCode::OK.into_response())
         }
         _ => Err(Refusal::new(
@@ -86,7 +87,7 @@ async fn read_body(body: Body, limit: usize) -> Result<Bytes, Refusal> {
 
 async fn post(
     door: &HttpDoor,
-    server: &Arc<Server>,
+    entrance: &Entrance,
     headers: &HeaderMap,
     text: Bytes,
 ) -> Result<HttpResponse, Refusal> {
@@ -97,7 +98,7 @@ async fn post(
     let message = match Incoming::parse(text) {
         Incoming::One(message) => message.map_err(bad_request)?,
         Incoming::Batch(messages) => {
-            let session = session_of(door, server, headers, &Json::NULL)?;
+            let session = session_of(door, entrance, headers, &Json::NULL)?;
             check_batch_allowed(&session.connection)
                 .map_err(|error| Refusal::of(StatusCode::BAD_REQUEST, Json::NULL, &error))?;
             return Ok(in_session(
@@ -112,19 +113,19 @@ async fn post(
             continue_trace(&mut request, headers);
             let has_modern_body = request.params.meta().get(meta::PROTOCOL_VERSION).is_some();
             if request.method() == method::INITIALIZE && !has_modern_body {
-                return begin_session(door, server, request).await;
+                return begin_session(door, entrance, request).await;
             }
             if has_modern_body || (claims_modern && !headers.contains_key(headers::SESSION_ID)) {
-                return stateless(server, headers, request).await;
+                return stateless(entrance, headers, request).await;
             }
-            let session = session_of(door, server, headers, &request.id)?;
+            let session = session_of(door, entrance, headers, &request.id)?;
             Ok(in_session(&session, vec![request.into()]).await)
         }
         // The modern era defines no notification over HTTP; cancelling is closing the stream.
         Message::Notification(_) if claims_modern && !headers.contains_key(headers::SESSION_ID) => {
             Ok(StatusCode::ACCEPTED.into_response())
         }
-        other => Ok(in_session(&*session_of(door, server, headers, &Json::NULL)?, vec![other]).await),
+        other => Ok(in_session(&*session_of(door, entrance, headers, &Json::NULL)?, vec![other]).await),
     }
 }
 
@@ -144,7 +145,7 @@ fn continue_trace(request: &mut Request, headers: &HeaderMap) {
 }
 
 async fn stateless(
-    server: &Arc<Server>,
+    entrance: &Entrance,
     headers: &HeaderMap,
     request: Request,
 ) -> Result<HttpResponse, Refusal> {
@@ -154,27 +155,34 @@ async fn stateless(
         headers::check_standard(&request, header).map_err(refuse)?;
     }
     let caller = Arc::new(Caller::from_meta(&request.params).map_err(refuse)?);
-    let route = Route::main(server);
     if let (method::CALL_TOOL, Some(tool)) = (request.method(), request.subject()) {
-        let catalog = route.current_catalog(&caller).await;
-        let catalog = catalog.map_err(|failure| {
-            crate::call::Recording::begin(server, &request, &Origin::housekeeping(Arc::clone(&caller)))
-                .failed(&failure);
-            Refusal::of(StatusCode::OK, request.id.clone(), &failure.to_rpc(server.name()))
-        })?;
-        headers::check_params(
-            &request,
-            catalog.as_ref().map_or(&[], |catalog| catalog.header_params(&tool)),
-            header,
-        )
-        .map_err(refuse)?;
+        let mirrored = match entrance {
+            Entrance::Server(server) => header_params(server, &request, &tool, &caller).await?,
+            Entrance::Profile(profile) => {
+                profile.stateless_visit(&caller).header_params(&tool, &caller).await
+            }
+        };
+        headers::check_params(&request, &mirrored, header).map_err(refuse)?;
     }
     let (outbox, events) = Outbox::new();
     // The response owns this future, so a host that disconnects cancels the call.
-    let answer = async move {
-        vec![modern::answer(&route, request, Origin::new(caller, Owner::Stateless), &outbox).await]
-    };
+    let entrance = entrance.clone();
+    let answer = async move { vec![entrance.answer(request, caller, &outbox).await] };
     Ok(respond(answer.boxed(), events, modern_status).await)
+}
+
+async fn header_params(
+    server: &Arc<Server>,
+    request: &Request,
+    tool: &str,
+    caller: &Arc<Caller>,
+) -> Result<Vec<headers::HeaderParam>, Refusal> {
+    let catalog = Route::main(server).current_catalog(caller).await.map_err(|failure| {
+        crate::call::Recording::begin(server, request, &Origin::housekeeping(Arc::clone(caller)))
+            .failed(&failure);
+        Refusal::of(StatusCode::OK, request.id.clone(), &failure.to_rpc(server.name()))
+    })?;
+    Ok(catalog.map(|catalog| catalog.header_params(tool).to_vec()).unwrap_or_default())
 }
 
 fn modern_status(response: &Response) -> StatusCode {
@@ -187,7 +195,7 @@ fn modern_status(response: &Response) -> StatusCode {
 
 async fn begin_session(
     door: &HttpDoor,
-    server: &Arc<Server>,
+    entrance: &Entrance,
     initialize: Request,
 ) -> Result<HttpResponse, Refusal> {
     let full = || {
@@ -197,7 +205,7 @@ async fn begin_session(
             &RpcError::internal("mcpdeck: too many HTTP sessions are in use"),
         )
     };
-    let session = door.sessions.begin(server).ok_or_else(full)?;
+    let session = door.sessions.begin(entrance).ok_or_else(full)?;
     let (outbox, events) = Outbox::new();
     let (id, answer) = (HeaderValue::try_from(&session.id), session.connection.request(initialize, outbox));
     // A session whose host gives up on the handshake, or gets an error for it, ends there.
@@ -216,7 +224,7 @@ async fn begin_session(
 
 fn session_of(
     door: &HttpDoor,
-    server: &Server,
+    entrance: &Entrance,
     headers: &HeaderMap,
     request_id: &Json,
 ) -> Result<Arc<Session>, Refusal> {
@@ -230,7 +238,7 @@ fn session_of(
         return Err(refuse(StatusCode::BAD_REQUEST, "Unsupported MCP-Protocol-Version"));
     }
     door.sessions
-        .resume(id, server)
+        .resume(id, entrance)
         .ok_or_else(|| refuse(StatusCode::NOT_FOUND, "This session has ended; send `initialize` again"))
 }
 

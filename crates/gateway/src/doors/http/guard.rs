@@ -1,7 +1,5 @@
 //! What a request must show before it is read: the right Host and Origin, a known name, the token.
 
-use std::sync::Arc;
-
 use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
@@ -9,9 +7,9 @@ use percent_encoding::percent_decode_str;
 
 use super::reply::Refusal;
 use super::{HttpDoor, PATH_PREFIX};
-use crate::server::Server;
+use crate::doors::entrance::Entrance;
 
-pub(super) fn admit(door: &HttpDoor, port: u16, request: &Parts) -> Result<Arc<Server>, Refusal> {
+pub(super) fn admit(door: &HttpDoor, port: u16, request: &Parts) -> Result<Entrance, Refusal> {
     if !is_addressed_to_us(&request.headers, port) {
         return Err(Refusal::new(StatusCode::FORBIDDEN, "This Host or Origin is not allowed"));
     }
@@ -20,8 +18,8 @@ pub(super) fn admit(door: &HttpDoor, port: u16, request: &Parts) -> Result<Arc<S
         .path()
         .strip_prefix(PATH_PREFIX)
         .map(|name| percent_decode_str(name.trim_end_matches('/')).decode_utf8_lossy());
-    let server = name.and_then(|name| door.gateway.server(&name).ok());
-    let server = server.ok_or_else(|| {
+    let entrance = name.and_then(|name| door.gateway.entrance(&name).ok());
+    let entrance = entrance.ok_or_else(|| {
         Refusal::new(StatusCode::NOT_FOUND, "No server has this address; `mcpdeck url NAME` gives one")
     })?;
     let offered = request
@@ -29,7 +27,7 @@ pub(super) fn admit(door: &HttpDoor, port: u16, request: &Parts) -> Result<Arc<S
         .get(AUTHORIZATION)
         .and_then(|value| value.as_bytes().split_at_checked("Bearer ".len()));
     let has_token = offered.is_some_and(|(scheme, token)| {
-        scheme.eq_ignore_ascii_case(b"Bearer ") && door.tokens.accepts(server.name(), token)
+        scheme.eq_ignore_ascii_case(b"Bearer ") && door.tokens.accepts(entrance.name(), token)
     });
     if door.needs_token() && !has_token {
         return Err(Refusal::new(
@@ -37,7 +35,7 @@ pub(super) fn admit(door: &HttpDoor, port: u16, request: &Parts) -> Result<Arc<S
             "This endpoint needs its bearer token; `mcpdeck url NAME` gives it",
         ));
     }
-    Ok(server)
+    Ok(entrance)
 }
 
 /// A page from another site, also from another local port, has another Origin. After DNS rebinding it has another Host.

@@ -76,7 +76,7 @@ impl HttpDoor {
 
     /// What a host needs to reach a server. With `rotate`, the old token and its sessions end.
     pub async fn endpoint(self: &Arc<Self>, name: &str, rotate: bool) -> Result<Endpoint, ApiError> {
-        self.gateway.server(name)?;
+        self.gateway.entrance(name)?;
         self.open_if_closed().await;
         let port = self.port().map_err(ApiError::failed)?;
         if rotate {

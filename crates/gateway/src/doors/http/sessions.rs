@@ -11,8 +11,8 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use crate::host::{Connection, Reach};
-use crate::server::Server;
+use crate::doors::entrance::{Entrance, Guest};
+use crate::host::Reach;
 
 const MAX_SESSIONS: usize = 256;
 const IDLE_LIFETIME: Duration = Duration::from_secs(30 * 60);
@@ -24,8 +24,8 @@ pub(super) struct Sessions(Arc<Mutex<HashMap<String, Arc<Session>>>>);
 
 pub(super) struct Session {
     pub id: String,
-    pub connection: Arc<Connection>,
-    server: String,
+    pub connection: Guest,
+    entrance: String,
     /// What is sent outside of calls. The standalone stream holds it while it is open.
     standalone: Arc<tokio::sync::Mutex<OutboxReader>>,
     /// Ends the open stream, when the host opens another.
@@ -36,7 +36,7 @@ pub(super) struct Session {
 
 impl Sessions {
     /// `None` if the limit is reached and every session is in use.
-    pub fn begin(&self, server: &Arc<Server>) -> Option<Arc<Session>> {
+    pub fn begin(&self, entrance: &Entrance) -> Option<Arc<Session>> {
         let mut sessions = self.0.lock();
         sessions.retain(|_, session| !session.connection.closed().is_cancelled());
         if sessions.len() >= MAX_SESSIONS {
@@ -46,8 +46,8 @@ impl Sessions {
         let (outbox, standalone) = Outbox::new();
         let session = Arc::new(Session {
             id: crate::random_token(),
-            connection: Connection::open(server, None, outbox, Reach::InCallsOnly),
-            server: server.name().to_owned(),
+            connection: entrance.connect(None, outbox, Reach::InCallsOnly),
+            entrance: entrance.name().to_owned(),
             standalone: Arc::new(standalone.into()),
             stream_replaced: Mutex::default(),
             expires: Mutex::new(Instant::now() + IDLE_LIFETIME),
@@ -63,20 +63,20 @@ impl Sessions {
         Some(session)
     }
 
-    pub fn resume(&self, id: &str, server: &Server) -> Option<Arc<Session>> {
+    pub fn resume(&self, id: &str, entrance: &Entrance) -> Option<Arc<Session>> {
         let session = self.0.lock().get(id).cloned();
         let session = session.filter(|session| {
-            session.server == server.name() && !session.connection.closed().is_cancelled()
+            session.entrance == entrance.name() && !session.connection.closed().is_cancelled()
         })?;
         *session.expires.lock() = Instant::now() + IDLE_LIFETIME;
         Some(session)
     }
 
-    pub fn end_all_of(&self, server: &str) {
+    pub fn end_all_of(&self, name: &str) {
         self.0
             .lock()
             .values()
-            .filter(|session| session.server == server)
+            .filter(|session| session.entrance == name)
             .for_each(|session| session.connection.close());
     }
 }

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { type JsonNode, parseTree, spell, string } from "../../../lib/json-tree";
   import type { ControlAttributes } from "./form";
-  import TextArea from "./TextArea.svelte";
+  import TextArea from "../../../components/TextArea.svelte";
 
   type Props = ControlAttributes & { value?: JsonNode; onchange: (value?: JsonNode) => void };
 

@@ -8,7 +8,7 @@
   import type { Complete } from "./form";
   import Members from "./Members.svelte";
   import { flattened } from "./schema";
-  import TextArea from "./TextArea.svelte";
+  import TextArea from "../../../components/TextArea.svelte";
   import { problemsOf } from "./validate";
 
   interface Props {

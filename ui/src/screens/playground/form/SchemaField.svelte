@@ -16,7 +16,7 @@
   import { blankFor, type Control, controlFor, fits, flattened, isNumber, summaryOf } from "./schema";
   import SchemaField from "./SchemaField.svelte";
   import Suggesting from "./Suggesting.svelte";
-  import TextArea from "./TextArea.svelte";
+  import TextArea from "../../../components/TextArea.svelte";
 
   interface Props {
     form: Form;

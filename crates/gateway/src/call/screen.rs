@@ -1,0 +1,43 @@
+//! What a host gets of a list: no hidden tool, and no definition that is held back.
+
+use mcpdeck_api::PinnedKind;
+use mcpdeck_protocol::names::ListKind;
+use mcpdeck_protocol::{Json, Outcome, Request, Response};
+use mcpdeck_upstream::Origin;
+
+use crate::server::{Extent, Instance, Route, name_of};
+
+/// `instance` is the one that has just answered, unless the catalog did.
+pub(super) fn screen(
+    route: &Route,
+    instance: Option<&Instance>,
+    request: &Request,
+    origin: &Origin,
+    response: &mut Response,
+) {
+    let Some(list) = ListKind::IN_CATALOG.into_iter().find(|list| list.method == request.method()) else {
+        return;
+    };
+    let Outcome::Result(result) = &mut response.outcome else { return };
+    let Some(listed) = result.get(list.name).and_then(Json::items) else { return };
+    let kind = if list == ListKind::TOOLS { PinnedKind::Tool } else { PinnedKind::Prompt };
+    let is_last = !result.get("nextCursor").is_some_and(Json::is_string);
+    let extent = if is_last && request.params.get("cursor").is_none() {
+        Extent::Whole
+    } else {
+        Extent::Page { is_last }
+    };
+    let (declared, source) = (route.declared_by(&origin.caller), instance.map(|instance| (instance, extent)));
+    let mut shown = route.server.without_held(&declared, kind, &listed, source);
+    if kind == PinnedKind::Tool {
+        let hidden = route.hidden_tools();
+        shown.retain(|tool| hidden.is_empty() || !hidden.contains(&name_of(tool)));
+    }
+    if shown != listed {
+        result.set(list.name, Json::array(&shown));
+        // A switch or an approval must take effect at once, and holds for this route only.
+        if result.get("ttlMs").is_some() {
+            result.set("ttlMs", 0);
+        }
+    }
+}

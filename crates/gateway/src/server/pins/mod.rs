@@ -1,0 +1,248 @@
+//! Remembers a server's tools, prompts and instructions, and holds back what has changed.
+
+mod book;
+mod form;
+
+use std::collections::{HashMap, HashSet};
+
+use mcpdeck_api::{ApiError, ChangeKind, PinChange, PinDiff, PinnedKind, Unapproved};
+use mcpdeck_config::Pin;
+use mcpdeck_protocol::names::ListKind;
+use mcpdeck_protocol::{Identity, Json};
+use mcpdeck_telemetry::Shelf;
+use parking_lot::Mutex;
+
+pub(crate) use self::book::Extent;
+use self::book::{Book, Pending, Sight};
+use self::form::Form;
+use super::catalog::Catalog;
+use super::failure::{Failure, Kind};
+use super::slot::Declared;
+use super::{Instance, Server, digest};
+use crate::services::Services;
+
+pub(super) struct Pins(Mutex<Book>);
+
+/// What one instance offers that was not approved: by list and name, its digest and whether it has a trick.
+#[derive(Default)]
+pub(super) struct Suspects(Mutex<HashMap<(Sight, String), (String, bool)>>);
+
+impl Pins {
+    pub async fn load(services: &Services, server: &str) -> Self {
+        let stored = services.store.recall(Shelf::Pins, Some(server), None).await.pop();
+        Self(Mutex::new(stored.and_then(|entry| serde_json::from_str(&entry.value).ok()).unwrap_or_default()))
+    }
+
+    pub fn clear(&self) {
+        *self.0.lock() = Book::default();
+    }
+
+    pub fn unapproved(&self, mode: Pin) -> Option<Unapproved> {
+        let book = self.0.lock();
+        let pending = book.pending();
+        Some(Unapproved {
+            since: pending.iter().map(|pending| pending.change.at).max().filter(|_| mode != Pin::Off)?,
+            held: pending.iter().filter(|pending| is_held(mode, pending)).count(),
+            changes: pending.len(),
+        })
+    }
+}
+
+fn holds(mode: Pin, has_trick: bool) -> bool {
+    mode == Pin::Hold || (mode == Pin::Notify && has_trick)
+}
+
+fn is_held(mode: Pin, pending: &Pending<'_>) -> bool {
+    pending.change.form.is_some() && holds(mode, pending.change.trick.is_some())
+}
+
+/// Empty for the instructions.
+pub(crate) fn name_of(definition: &Json) -> String {
+    definition.at(&["name"]).and_then(|name| name.to()).unwrap_or_default()
+}
+
+fn sight_of(declared: &Declared, kind: PinnedKind) -> Sight {
+    Sight { key: digest(&(kind, declared.of_any_host())), kind }
+}
+
+fn instructions_of(identity: &Identity) -> Vec<Json> {
+    identity.instructions().iter().map(Json::of).collect()
+}
+
+impl Server {
+    pub(super) fn compare_instructions(&self, instance: &Instance, declared: &Declared) {
+        let instructions = instructions_of(instance.upstream.identity());
+        self.compare_with_pins(instance, declared, PinnedKind::Instructions, &instructions, Extent::Whole);
+    }
+
+    /// For instances that started while pinning was off.
+    pub(super) fn compare_running(&self) {
+        for slot in self.slots() {
+            let Some(instance) = slot.running() else { continue };
+            self.compare_instructions(&instance, &slot.declared);
+            let catalog = instance.catalog.lock().clone();
+            catalog.iter().for_each(|catalog| self.compare_catalog(&instance, &slot.declared, catalog));
+        }
+    }
+
+    pub(super) fn compare_catalog(&self, instance: &Instance, declared: &Declared, catalog: &Catalog) {
+        for (kind, list) in [(PinnedKind::Tool, ListKind::TOOLS), (PinnedKind::Prompt, ListKind::PROMPTS)] {
+            // A list that it does not have is empty. One that it refused is unknown.
+            let absent = (!catalog.identity.declares(&[list.name])).then(Vec::new);
+            if let Some(listed) = catalog.entries(list).or(absent) {
+                self.compare_with_pins(instance, declared, kind, &listed, Extent::Whole);
+            }
+        }
+    }
+
+    fn compare_with_pins(
+        &self,
+        instance: &Instance,
+        declared: &Declared,
+        kind: PinnedKind,
+        listed: &[Json],
+        extent: Extent,
+    ) {
+        if self.definition().pin_mode() != Pin::Off {
+            self.compare(instance, &sight_of(declared, kind), &self.entries_of(listed), extent);
+        }
+    }
+
+    fn compare(&self, instance: &Instance, sight: &Sight, entries: &[(String, Form)], extent: Extent) {
+        if self.state.lock().is_removed {
+            return;
+        }
+        let mut book = self.pins.0.lock();
+        if book.observe(sight, entries, extent, mcpdeck_telemetry::now_ms()) {
+            self.keep_pins(&book);
+        }
+        let (mut suspects, names) =
+            (instance.suspects.0.lock(), HashSet::<_>::from_iter(entries.iter().map(|(name, _)| name)));
+        suspects
+            .retain(|(seen, name), _| seen != sight || !(extent == Extent::Whole || names.contains(name)));
+        for (name, form) in entries.iter().filter(|(name, form)| !book.approves(sight, name, &form.digest)) {
+            let suspect = suspects.entry((sight.clone(), name.clone())).or_default();
+            // Of two under one name, the worse counts.
+            if !suspect.1 {
+                *suspect = (form.digest.clone(), book.trick_in(sight, name, form, entries).is_some());
+            }
+        }
+    }
+
+    /// A held definition gives way to its last approved form, so that a call gets to hear why. A new one is left out.
+    ///
+    /// `source` is the instance that has just given the list, unless a catalog did.
+    pub(crate) fn without_held(
+        &self,
+        declared: &Declared,
+        kind: PinnedKind,
+        listed: &[Json],
+        source: Option<(&Instance, Extent)>,
+    ) -> Vec<Json> {
+        let mode = self.definition().pin_mode();
+        if mode == Pin::Off {
+            return listed.to_vec();
+        }
+        let (sight, entries) = (sight_of(declared, kind), self.entries_of(listed));
+        if let Some((instance, extent)) = source {
+            self.compare(instance, &sight, &entries, extent);
+        }
+        let book = self.pins.0.lock();
+        let is_known = book.knows(kind);
+        let shown = |((name, form), definition): (&(String, Form), &Json)| {
+            let is_held = is_known
+                && !book.approves(&sight, name, &form.digest)
+                && holds(mode, book.trick_in(&sight, name, form, &entries).is_some());
+            Some(if is_held {
+                book.last_approved(&sight, name)?.definition.clone()
+            } else {
+                definition.clone()
+            })
+        };
+        entries.iter().zip(listed).filter_map(shown).collect()
+    }
+
+    pub(super) fn without_held_instructions(&self, declared: &Declared, identity: &Identity) -> Identity {
+        let given = instructions_of(identity);
+        match self.without_held(declared, PinnedKind::Instructions, &given, None) {
+            shown if shown == given => identity.clone(),
+            mut shown => identity.with_instructions(shown.pop()),
+        }
+    }
+
+    /// The names that this instance may not be asked for. Under `hold`, nothing goes to one that was not compared.
+    pub(crate) async fn held_by(
+        &self,
+        instance: &Instance,
+        kind: PinnedKind,
+    ) -> Result<Vec<String>, Failure> {
+        let list = if kind == PinnedKind::Tool { ListKind::TOOLS } else { ListKind::PROMPTS };
+        let mode = self.definition().pin_mode();
+        if mode == Pin::Hold && !instance.awaited_catalog().await.is_some_and(|catalog| catalog.has(list)) {
+            let cause = format!(
+                "was not called: it gave no list of its {} to compare with the approved ones",
+                list.name
+            );
+            return Err(Failure::new(Kind::Setup, cause).with_hint("restart it, or set pin = \"notify\""));
+        }
+        let (book, suspects) = (self.pins.0.lock(), instance.suspects.0.lock());
+        let held = suspects.iter().filter(|((sight, name), (digest, has_trick))| {
+            sight.kind == kind && holds(mode, *has_trick) && !book.approves(sight, name, digest)
+        });
+        Ok(held.map(|((_, name), _)| name.clone()).collect())
+    }
+
+    pub fn pin_diff(&self) -> PinDiff {
+        let (mode, book) = (self.definition().pin_mode(), self.pins.0.lock());
+        let pending = if mode == Pin::Off { Vec::new() } else { book.pending() };
+        let shown = |pending: &Pending<'_>| PinChange {
+            kind: pending.kind,
+            name: pending.name.to_owned(),
+            change: match (pending.before, &pending.change.form) {
+                (_, None) => ChangeKind::Removed,
+                (None, _) => ChangeKind::Added,
+                _ => ChangeKind::Changed,
+            },
+            held: is_held(mode, pending),
+            trick: pending.change.trick.clone(),
+            diff: form::diff(pending.before, pending.change.form.as_ref()),
+        };
+        let named = pending.iter().map(|Pending { kind, name, change, .. }| {
+            (kind, name, change.form.as_ref().map(|form| &form.digest))
+        });
+        PinDiff {
+            server: self.name.clone(),
+            mode,
+            digest: digest(&named.collect::<Vec<_>>()),
+            changes: pending.iter().map(shown).collect(),
+        }
+    }
+
+    /// Gives what was approved.
+    pub fn approve_pins(&self, expect: Option<&str>) -> Result<PinDiff, ApiError> {
+        let diff = self.pin_diff();
+        if expect.is_some_and(|digest| digest != diff.digest) {
+            return Err(ApiError::failed("the definitions have changed again; nothing was approved")
+                .with_hint("read the new changes first"));
+        }
+        if !diff.changes.is_empty() {
+            let mut book = self.pins.0.lock();
+            book.approve_all();
+            self.keep_pins(&book);
+        }
+        if diff.changes.iter().any(|change| change.held) {
+            self.announce_new_lists();
+        }
+        Ok(diff)
+    }
+
+    fn entries_of(&self, listed: &[Json]) -> Vec<(String, Form)> {
+        let forms = listed.iter().map(|definition| Form::of(definition, &self.services.redactor));
+        forms.map(|form| (name_of(&form.definition), form)).collect()
+    }
+
+    fn keep_pins(&self, book: &Book) {
+        self.services.store.remember(Shelf::Pins, &self.name, "", Json::of(book).to_string());
+        self.services.status_changed();
+    }
+}

@@ -1,0 +1,29 @@
+<!-- @component A checkbox that is saved at once. If that fails, it springs back and says why. -->
+<script lang="ts">
+  import { toApiError } from "../api/errors";
+  import { toasts } from "../app/toasts.svelte";
+  import Checkbox from "./Checkbox.svelte";
+
+  interface Props {
+    label: string;
+    hint?: string;
+    checked: boolean;
+    save: (checked: boolean) => Promise<unknown>;
+  }
+
+  let { label, hint, checked, save }: Props = $props();
+
+  let shown = $derived(checked);
+
+  async function choose(chosen: boolean) {
+    shown = chosen;
+    try {
+      await save(chosen);
+    } catch (thrown) {
+      shown = checked;
+      toasts.show(toApiError(thrown));
+    }
+  }
+</script>
+
+<Checkbox {label} {hint} bind:checked={() => shown, choose} />

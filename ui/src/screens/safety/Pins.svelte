@@ -1,0 +1,85 @@
+<script lang="ts">
+  import { call } from "../../api/client";
+  import { query } from "../../api/query.svelte";
+  import { Task } from "../../api/task.svelte";
+  import type { Pin } from "../../api/types";
+  import Badge from "../../components/Badge.svelte";
+  import Button from "../../components/Button.svelte";
+  import Diff from "../../components/Diff.svelte";
+  import ErrorNotice from "../../components/ErrorNotice.svelte";
+  import Loaded from "../../components/Loaded.svelte";
+  import Section from "../../components/Section.svelte";
+  import Segmented from "../../components/Segmented.svelte";
+  import { plural, sentence } from "../../lib/format";
+  import { revealed } from "../../lib/terminal-text";
+
+  let { name }: { name: string } = $props();
+
+  const MEANINGS: Record<Pin, string> = {
+    notify:
+      "You are told when its tools, prompts or instructions change. A text that tries to steer the model is held back.",
+    hold: "Each change to its tools, prompts or instructions is held back until you approve it.",
+    off: "Changes to its tools, prompts and instructions pass unseen.",
+  };
+
+  const pins = query("pins.diff", () => ({ name }), { on: "status", pauseMs: 300 });
+  const mode = $derived(pins.value?.mode ?? "notify");
+  const task = new Task();
+  const choose = (mode: Pin) => void task.run(() => call("pins.mode", { name, mode }));
+</script>
+
+<Section title="Changed definitions">
+  {#snippet actions()}
+    <Segmented
+      label="On a change"
+      options={{ notify: "Notify", hold: "Hold", off: "Off" }}
+      bind:value={() => mode, choose}
+    />
+  {/snippet}
+  <p class="muted small">{MEANINGS[mode]}</p>
+  <Loaded query={pins}>
+    {#snippet children({ changes, digest })}
+      {#each changes as { kind, name, change, held, trick, diff }, index (index)}
+        <article class="card">
+          <header>
+            <h3 class="row">
+              {sentence(`${kind} ${revealed(name)} ${change}`)}
+              {#if held}<Badge tone="danger">Held</Badge>{/if}
+            </h3>
+            {#if trick}<p class="trick small">{revealed(trick)}</p>{/if}
+          </header>
+          <Diff text={diff} />
+        </article>
+      {/each}
+      {#if changes.length > 0}
+        <div class="row">
+          <Button
+            variant="primary"
+            busy={task.busy}
+            onclick={() => task.run(() => call("pins.approve", { name, expect: digest }))}
+          >
+            Approve {plural(changes.length, "change")}
+          </Button>
+        </div>
+      {:else if mode !== "off"}
+        <p class="card none muted">No change waits for your approval.</p>
+      {/if}
+    {/snippet}
+  </Loaded>
+  <ErrorNotice error={task.error} />
+</Section>
+
+<style>
+  header,
+  .none {
+    padding: var(--space-2) var(--space-3);
+  }
+  header {
+    border-bottom: var(--line);
+    background: var(--surface-sunken);
+    overflow-wrap: anywhere;
+  }
+  .trick {
+    color: var(--danger);
+  }
+</style>
