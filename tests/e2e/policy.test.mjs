@@ -55,8 +55,7 @@ for (const era of ERAS) {
       );
       assert.ok(!(await work.toolNames()).includes("mock__length"));
       for (const name of barred) {
-        for (const alias of [name.toUpperCase(), `_${name}`, `${name}.`])
-          isRefused(await direct.call(alias));
+        for (const alias of [name.toUpperCase(), `_${name}`, `${name}.`]) isRefused(await direct.call(alias));
         isRefused(await work.call(`mock__${name}`));
         isRefused(await lean.call(`mock__${name}`));
         for (const caller of ["call_read_tool", "call_write_tool"])

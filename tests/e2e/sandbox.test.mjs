@@ -158,7 +158,10 @@ test("where it cannot be enforced, the server does not start, and the message sa
 
 test("a program brings its interpreter and its installation, wherever they lie", async (t) => {
   const deck = new Deck(t);
-  const [bin, installation] = [deck.folder("user/.nvm/v20/bin"), deck.folder("user/.nvm/v20/lib/node_modules/prober")];
+  const [bin, installation] = [
+    deck.folder("user/.nvm/v20/bin"),
+    deck.folder("user/.nvm/v20/lib/node_modules/prober"),
+  ];
   copyFileSync(PROBER, join(installation, "main.mjs"));
   chmodSync(join(installation, "main.mjs"), 0o755);
   symlinkSync("../lib/node_modules/prober/main.mjs", join(bin, "prober"));
@@ -173,13 +176,17 @@ test("a program brings its interpreter and its installation, wherever they lie",
     time: { command: TIME, sandbox: {} },
     lacking: { ...script(PROBER), sandbox: {} },
   });
-  for (const name of ["global", "local"]) assert.equal(await deck.call(name, "read", { path: deck.configFile }), "refused: ENOENT");
+  for (const name of ["global", "local"])
+    assert.equal(await deck.call(name, "read", { path: deck.configFile }), "refused: ENOENT");
   assert.match(await deck.call("time", "get_current_time", { timezone: "UTC" }), /UTC/);
   assert.match(await deck.fails(1, "start", "lacking"), /hint: it runs in a sandbox/);
 });
 
 const RUNNERS = {
-  npx: () => ({ command: join(dirname(process.execPath), "npx"), args: ["-y", PACKAGE, "--key", "${env:KEY}"] }),
+  npx: () => ({
+    command: join(dirname(process.execPath), "npx"),
+    args: ["-y", PACKAGE, "--key", "${env:KEY}"],
+  }),
   uvx: ({ url }) => ({ command: UVX, args: ["--default-index", `${url}/simple`, PACKAGE] }),
 };
 

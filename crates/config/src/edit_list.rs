@@ -11,10 +11,8 @@ pub(crate) fn edit(list: &mut Array, new: &Array) -> bool {
         return true;
     }
     let kept: Vec<&String> = old.iter().filter(|item| new.contains(item)).collect();
-    let indent = list
-        .iter()
-        .next_back()
-        .and_then(|last| Some(text(last.decor().prefix()).rsplit_once('\n')?.1.to_owned()));
+    let indent =
+        list.iter().last().and_then(|last| Some(text(last.decor().prefix()).rsplit_once('\n')?.1.to_owned()));
     let Some(indent) = indent.filter(|_| new.iter().take(kept.len()).eq(kept.iter().copied())) else {
         return false;
     };
@@ -22,7 +20,7 @@ pub(crate) fn edit(list: &mut Array, new: &Array) -> bool {
     // A comment behind an item is held by what follows it. So each item takes over what stands before the next.
     let tail = format!(
         "{}{}",
-        text(list.iter().next_back().and_then(|last| last.decor().suffix())),
+        text(list.iter().last().and_then(|last| last.decor().suffix())),
         text(Some(list.trailing()))
     );
     let mut gaps: Vec<String> =

@@ -907,6 +907,10 @@ missing: Array<string>,
  */
 servers: Array<string>, 
 /**
+ * Taken out for now. A sync does not give these to the profile's hosts either.
+ */
+switched_off: Array<string>, 
+/**
  * Whether hosts get a search tool and two call tools in place of the list.
  */
 search: boolean, 
@@ -928,6 +932,10 @@ missing: Array<string>,
  * In the order in which hosts get them.
  */
 servers: Array<string>, 
+/**
+ * Taken out for now. A sync does not give these to the profile's hosts either.
+ */
+switched_off: Array<string>, 
 /**
  * Whether hosts get a search tool and two call tools in place of the list.
  */

@@ -52,13 +52,13 @@ impl Visit {
                 listen(&member.route, own, caller, member.owner()),
             )
             .await;
-            listening.ok().map(|listening| listening.map(|listening| (member, listening)))
+            Some((member, listening.ok()?))
         };
         let (mut accepted, mut streams, mut refusal) = ([Vec::new(), Vec::new()], Vec::new(), None);
-        for outcome in
+        for (member, outcome) in
             join_all(self.wishes(&filter)?.into_values().map(subscribe)).await.into_iter().flatten()
         {
-            let Ok((member, listening)) = outcome.map_err(|answer| refusal = Some(answer)) else { continue };
+            let Ok(listening) = outcome.map_err(|answer| refusal = Some(answer)) else { continue };
             let own = |key| {
                 listening.accepted.at(&[key]).and_then(|all| all.to::<Vec<String>>()).unwrap_or_default()
             };

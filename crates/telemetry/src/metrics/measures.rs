@@ -119,7 +119,9 @@ impl Measures {
         self.counts.disconnects += more.disconnects;
         self.counts.output_bytes += more.output_bytes;
         for (code, count) in codes {
-            let has_room = self.protocol_errors.len() < MAX_CODES || self.protocol_errors.contains_key(&code);
+            let named =
+                self.protocol_errors.len() - usize::from(self.protocol_errors.contains_key(&OTHER_CODES));
+            let has_room = named < MAX_CODES || self.protocol_errors.contains_key(&code);
             *self.protocol_errors.entry(if has_room { code } else { OTHER_CODES }).or_default() += count;
         }
     }
