@@ -40,6 +40,7 @@ test("a profile is made, trimmed and searched in the window, and switched from t
   await tray.click("Profile work", "more");
   await host.next("notifications/tools/list_changed");
   await lists(host, ["files__echo", "files__read_file", "more__echo"]);
+  await page.shows("Tools in this profile files more");
   await page.press("more");
   await lists(host, ["files__echo", "files__read_file"]);
   await passes(async () => {
@@ -130,6 +131,7 @@ test("rules are written and explained, and a call is reviewed on any screen", as
   await page.press("Allow");
   await page.fill("Rate", "5/1m");
   await page.press("Save rule");
+  await page.shows("2 Allow", RULES);
   await page.press("Remove rule 1");
   await page.press("Remove rule");
   await page.shows(/^1 Allow Any tool at most 5\/1m · It costs money$/, RULES);
@@ -193,10 +195,12 @@ test("a notification asks about a call, and another shows a change once", async 
   const bodiesOf = async (title) =>
     (await sent()).filter((notice) => notice.title === title).map(({ body }) => body);
 
+  // Reading it takes it off the screen, so the question comes out on top.
+  await passes(async () => assert.equal((await bodiesOf("files relies on something deprecated")).length, 1));
   const answer = host.text("echo", { text: "<b>" });
   const [{ id }] = await deck.reviews();
   await passes(async () => {
-    await desktop.pressNotifications();
+    await desktop.pressNotification();
     assert.ok(!(await deck.json("review", "list")).reviews.some((review) => review.id === id));
   });
   assert.equal(await answer, "ran echo");

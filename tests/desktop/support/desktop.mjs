@@ -63,9 +63,8 @@ export class Desktop {
         .stdout;
     };
     await passes(() => ask("Ping"));
-    /** Presses `defaultAction` on each that is shown. */
-    this.pressNotifications = () =>
-      Promise.all(["0", "1", "2"].map((place) => ask("NotificationAction", "u", place)));
+    /** Presses `defaultAction` on the topmost. */
+    this.pressNotification = () => ask("NotificationAction", "u", "0");
     return async () => {
       await ask("NotificationCloseAll");
       const [history] = JSON.parse(await ask("NotificationListHistory")).data;
