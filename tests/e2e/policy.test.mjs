@@ -2,7 +2,6 @@
 
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 
 import { ERAS, HOSTS } from "../support/clients.mjs";
