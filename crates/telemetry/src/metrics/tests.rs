@@ -231,8 +231,8 @@ fn sums_that_do_not_fit_lose_detail_first_and_then_their_oldest_days() {
     assert_eq!(history.check_table(&last(30 * DAY, TODAY)), TODAY - 30 * DAY);
     assert_eq!(history.check_chart(&last(30 * DAY, TODAY), 60), 3 * DAY);
 
-    finish(&mut history.connection, Retention { max_bytes: 100_000, ..UNLIMITED }, TODAY);
-    assert!(count(&history, size) <= 100_000);
+    finish(&mut history.connection, Retention { max_bytes: 140_000, ..UNLIMITED }, TODAY);
+    assert!(count(&history, size) <= 140_000);
     assert!((TODAY - 27 * DAY..TODAY).contains(&history.check_table(&last(30 * DAY, TODAY))));
 }
 
