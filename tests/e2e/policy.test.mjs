@@ -270,6 +270,8 @@ test("an invalid rule is an error with its line, and the rules before it stay in
     assert.equal(config_error.line, 4);
     assert.match((await deck.run(["call", "mock", "echo"])).stdout, /denies/);
   }
+  for (const command of ["policy list", "policy explain mock echo", "profile list", "sandbox mock"])
+    assert.match((await deck.run(command.split(" "))).stderr, /own hints cannot allow.*last good config/s);
   writeFileSync(deck.configFile, good.replace("[[policy]]", '[[policy]]\nserver = "mokc"'));
   assert.deepEqual((await deck.json("status")).problems, [
     'policy rule 1 matches no call: there is no server named "mokc"',

@@ -49,6 +49,15 @@ pub struct Context {
     yes: bool,
 }
 
+fn shows_controls(command: &Command) -> bool {
+    matches!(
+        command,
+        Command::Policy(policy::Policy::List | policy::Policy::Explain { .. })
+            | Command::Profile(profile::Profile::List)
+            | Command::Sandbox(_)
+    )
+}
+
 pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiError> {
     let starter = if matches!(command, Command::Connect(_)) { Starter::Host } else { Starter::User };
     let executable = std::env::current_exe().map_err(ApiError::failed)?;
@@ -58,6 +67,9 @@ pub fn run(command: Command, output: Output, yes: bool) -> Result<ExitCode, ApiE
         yes,
     };
     let client = &context.client;
+    if shows_controls(&command) {
+        status::warn_of_broken_config(&client.call(&GetStatus {})?);
+    }
     match command {
         Command::Add(arguments) => add::run(&context, *arguments)?,
         Command::Remove(Name { name }) => {

@@ -16,9 +16,7 @@ pub fn run(context: &Context) -> Result<(), ApiError> {
         let legend = counted.map(|tokens| format!("\n\nTokens are for each turn, by {}.", tokens.tokenizer));
         table(header, status.servers.iter().map(row)) + &legend.unwrap_or_default() + &failures
     });
-    if let Some(error) = &status.config_error {
-        remark("warning", &format!("{error}\nThe last good config stays in force."));
-    }
+    warn_of_broken_config(&status);
     status.problems.iter().for_each(|problem| remark("warning", problem));
     for server in status.servers.iter().filter(|server| server.unapproved.is_some()) {
         remark(
@@ -30,6 +28,13 @@ pub fn run(context: &Context) -> Result<(), ApiError> {
         remark("note", "a call waits for `mcpdeck review`");
     }
     Ok(())
+}
+
+/// What is shown as in force is then not what the file says.
+pub fn warn_of_broken_config(status: &Status) {
+    if let Some(error) = &status.config_error {
+        remark("warning", &format!("{error}\nThe last good config stays in force."));
+    }
 }
 
 /// Runs `start`, `stop` or `restart`.
