@@ -128,6 +128,7 @@ test("rules are written and explained, and a call is reviewed on any screen", as
   );
   await page.goTo("Policy");
   await page.press("Edit rule 2");
+  await page.shows(/^Review$/, "dialog label:focus-within");
   await page.press("Allow");
   await page.fill("Rate", "5/1m");
   await page.press("Save rule");
@@ -197,7 +198,7 @@ test("a notification asks about a call, and another shows a change once", async 
 
   // Reading it takes it off the screen, so the question comes out on top.
   await passes(async () => assert.equal((await bodiesOf("files relies on something deprecated")).length, 1));
-  const answer = host.text("echo", { text: "<b>" });
+  const answer = host.text("echo", { text: "first" });
   const [{ id }] = await deck.reviews();
   await passes(async () => {
     await desktop.pressNotification();
@@ -205,13 +206,15 @@ test("a notification asks about a call, and another shows a change once", async 
   });
   assert.equal(await answer, "ran echo");
 
-  const refused = host.text("echo", { text: "long ".repeat(100) });
-  await passes(async () =>
-    assert.match((await bodiesOf("Allow echo of files?")).at(-1), /arguments are long/),
-  );
-  assert.equal((await bodiesOf("Allow echo of files?"))[0], 'editor asks with {"text":"&lt;b&gt;"}');
-  await deck.json("review", "deny", (await deck.reviews())[0].id);
-  assert.match(await refused, /said no/);
+  for (const [text, body] of [
+    ["<b>", 'editor asks with {"text":"&lt;b&gt;"}'],
+    ["long ".repeat(100), "editor asks. Its arguments are long; read them in mcpdeck."],
+  ]) {
+    const refused = host.text("echo", { text });
+    await passes(async () => assert.equal((await bodiesOf("Allow echo of files?")).at(-1), body));
+    await deck.json("review", "deny", (await deck.reviews())[0].id);
+    assert.match(await refused, /said no/);
+  }
 
   files.offer({ tools: [{ ...ECHO, description: "Shouts it." }] });
   await host.next("notifications/tools/list_changed");

@@ -27,6 +27,8 @@ test("the palette opens screens and controls servers with the keyboard alone", a
 
   await find("files", /^files Idle$/);
   await page.type(FIELD, Key.down);
+  await page.shows(/^Tools of files$/, CHOSEN);
+  await page.type(FIELD, Key.down);
   await page.shows(/^Metrics of files$/, CHOSEN);
   await page.type(FIELD, Key.enter);
   await page.shows("Metrics", "main [aria-current]");

@@ -49,7 +49,7 @@ export class Desktop {
     const config = join(root, "dunstrc");
     await writeFile(
       config,
-      `[global]\nmarkup = full\nstack_duplicates = false\nhistory_length = 100\ndefault_action_name = ${defaultAction}\n`,
+      `[global]\nmarkup = full\nstack_duplicates = false\nhistory_length = 100\naction_name = ${defaultAction}\n`,
     );
     await start(this.deck, "dunst", ["-config", config]);
     const ask = async (...method) => {

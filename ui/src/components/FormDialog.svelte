@@ -31,9 +31,16 @@
   $effect(() => {
     if (daemon.link !== "up") dialog?.close();
   });
+
+  function show(element: HTMLDialogElement) {
+    element.showModal();
+    // WebKit begins on a group's first choice, where Space would change the answer.
+    const group = element.querySelector("[role=radiogroup]:focus-within");
+    group?.querySelector<HTMLElement>(":checked")?.focus();
+  }
 </script>
 
-<dialog bind:this={dialog} aria-labelledby={id} {onclose} {@attach (element) => element.showModal()}>
+<dialog bind:this={dialog} aria-labelledby={id} {onclose} {@attach show}>
   <form class="stack" {onsubmit}>
     <h2 {id}>{title}</h2>
     {@render children()}

@@ -96,7 +96,8 @@
 
 <style>
   .picker {
-    flex: 0 1 190px;
+    flex: 1 1 100px;
+    max-width: 190px;
     min-width: 100px;
   }
   .servers {

@@ -43,7 +43,7 @@
   <form class="stack" {onsubmit}>
     <Checkbox
       label="Run in a sandbox"
-      hint="It reaches the system's programs and the paths below, but never mcpdeck or the keychain."
+      hint="It reaches the system's programs and the paths you name, but never mcpdeck or the keychain."
       bind:checked={draft.isOn}
     />
     {#if draft.isOn}
