@@ -10,7 +10,7 @@ import { listing } from "../support/listing.mjs";
 import { rawHost } from "../support/raw-host.mjs";
 
 const [SERVERS, TOOLS, CALLS, CALLS_A_SECOND] = [100, 2000, 1_000_000, 1000];
-const [OPENINGS, FRAMES] = [7, 120];
+const [OPENINGS, SCROLL_MS] = [5, 1500];
 
 /** A screen is open once a frame was drawn that has this text, and no sign of loading. */
 const SCREENS = {
@@ -89,7 +89,7 @@ test("screens", async (t) => {
       await page.session.run(open, "doctor", "Run the checks");
       openings.push(await page.session.run(open, route, text));
     }
-    const frames = await page.session.run(scroll, FRAMES);
+    const frames = await page.session.run(scroll, SCROLL_MS);
     rows[route] = {
       "first opening, ms": Math.round(openings[0]),
       "median opening, ms": Math.round(quantile(openings, 0.5)),
@@ -98,6 +98,7 @@ test("screens", async (t) => {
         "p95 frame, ms": Math.round(quantile(frames, 0.95)),
       }),
     };
+    console.log(route, JSON.stringify(rows[route]));
   }
   console.table(rows);
   console.log(`calls answered in a second meanwhile: ${Math.round(rate())}`);
@@ -120,7 +121,7 @@ async function open(route, text) {
 }
 
 /** The time between frames while the longest list moves by 40 pixels in each. Null if nothing scrolls. */
-async function scroll(count) {
+async function scroll(ms) {
   const room = (element) => element.scrollHeight - element.clientHeight;
   const [list] = [...document.querySelectorAll("main *")]
     .filter((element) => room(element) > 40 && /auto|scroll/.test(getComputedStyle(element).overflowY))
@@ -128,7 +129,8 @@ async function scroll(count) {
   if (!list) return null;
   const frames = [];
   await new Promise(requestAnimationFrame);
-  for (let step = 40, last = performance.now(); frames.length < count;) {
+  const end = performance.now() + ms;
+  for (let step = 40, last = performance.now(); last < end;) {
     const next = list.scrollTop + step;
     if (next < 0 || next > room(list)) step = -step;
     list.scrollTop += step;

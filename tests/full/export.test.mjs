@@ -1,11 +1,10 @@
-// The examples of docs/export.md, with the real Prometheus.
+// The queries of docs/export.md, on metrics exported to a real VictoriaMetrics.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
 import { test } from "node:test";
 
 import { Deck } from "../support/deck.mjs";
@@ -38,16 +37,16 @@ async function start(deck, name, args, ready) {
   return log;
 }
 
-async function startPrometheus(deck) {
-  const [address, config] = [await freeAddress(), join(deck.root, "prometheus.yml")];
-  writeFileSync(config, "");
+async function startStore(deck) {
+  const address = await freeAddress();
   const flags = [
-    `--config.file=${config}`,
-    `--storage.tsdb.path=${deck.folder("tsdb")}`,
-    `--web.listen-address=${address}`,
-    "--enable-feature=otlp-write-receiver",
+    `-storageDataPath=${deck.folder("data")}`,
+    `-httpListenAddr=${address}`,
+    "-opentelemetry.usePrometheusNaming",
+    "-search.latencyOffset=0s",
+    "-search.disableCache",
   ];
-  await start(deck, "prometheus", flags, /ready to receive web requests/);
+  await start(deck, "victoria-metrics", flags, /start(ing|ed) server at/);
   const ask = async (query) =>
     (await (await fetch(`http://${address}/api/v1/query?${new URLSearchParams({ query })}`)).json()).data
       .result;
@@ -65,28 +64,26 @@ async function assertAllTaken(deck) {
     assert.deepEqual([last_error, dropped], [null, 0]);
 }
 
-test("Prometheus tells two machines apart, and counts each one's first calls", async (t) => {
+test("VictoriaMetrics tells two machines apart, and counts each one's first calls", async (t) => {
   const decks = [new Deck(t), new Deck(t)];
-  const prometheus = await startPrometheus(new Deck(t));
-  const endpoint = `http://${prometheus.address}/api/v1/otlp`;
+  const store = await startStore(new Deck(t));
+  const endpoint = `http://${store.address}/opentelemetry`;
   for (const [index, deck] of decks.entries()) {
     deck.configure({ everything }, { export: { endpoint, signals: ["metrics"], interval: "1s" } });
     const host = await rawHost(deck, "everything", { name: "editor" });
     for (let call = 0; call < 1 + 4 * index; call++) await host.text("echo", { message: "hi" });
   }
   const counts =
-    'mcp_server_operation_duration_seconds_count{job="mcpdeck",mcpdeck_client_name="editor",gen_ai_tool_name="echo"}';
-  await prometheus.values(`${counts} == 5 or ${counts} == 1`, 2);
-  // Prometheus extrapolates, but never below what it has seen.
-  const [few, many] = await prometheus.values(CALLS, 2);
+    'mcp_server_operation_duration_seconds_count{service_name="mcpdeck",os_type="linux",mcpdeck_client_name="editor",gen_ai_tool_name="echo"}';
+  await store.values(`${counts} == 5 or ${counts} == 1`, 2);
+  const [few, many] = await store.values(CALLS, 2);
   assert.ok(few >= 1 && many >= 5, `${few}, ${many}`);
-  for (const seconds of await prometheus.values(PERCENTILE, 1))
+  for (const seconds of await store.values(PERCENTILE, 1))
     assert.ok(seconds > 0 && seconds < 300, `${seconds}`);
-  await prometheus.values('target_info{job="mcpdeck",os_type="linux"}', 2);
   for (const deck of decks) await assertAllTaken(deck);
 
   decks[0].configure({}, { export: { endpoint } });
   const { stdout } = await decks[0].run(["export", "test"]);
-  assert.match(stdout, /take traces out of `signals`\nmetrics: the receiver took it/);
-  assert.deepEqual(await prometheus.values("mcpdeck_export_test", 1), [1]);
+  assert.match(stdout, /^traces: .*HTTP 400.*unsupported path.*\nmetrics: the receiver took it/);
+  assert.deepEqual(await store.values("mcpdeck_export_test", 1), [1]);
 });

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Unpacks Debian 13's Prometheus into a folder: prometheus.bash DIR
-# Debian 12's is older than the OTLP receiver. The system's own apt state is not touched.
+# Unpacks Debian 13's VictoriaMetrics, which takes OTLP and answers PromQL, into a folder: receiver.bash DIR
+# Debian builds Prometheus without its OTLP receiver. The system's own apt state is not touched.
 set -euo pipefail
 mkdir -p "$1"
 out=$(realpath "$1")
@@ -16,6 +16,6 @@ echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror tri
 apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null
   -o "Dir::State=$work" -o "Dir::State::status=$work/status" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)")
 "${apt[@]}" update
-"${apt[@]}" download prometheus
-dpkg-deb --extract prometheus*.deb root
-cp root/usr/bin/prometheus "$out"
+"${apt[@]}" download victoria-metrics
+dpkg-deb --extract victoria-metrics*.deb root
+cp root/usr/bin/victoria-metrics "$out"
