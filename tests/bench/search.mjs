@@ -25,7 +25,8 @@ const servers = read("tools").flatMap(({ tools }) =>
 const tools = servers.flatMap((server) => server.tools);
 const tasks = read("queries")
   .map(({ Question, "Annotator Metadata": notes }) => ({
-    question: Question,
+    // One task quotes a whole document, which is past the limit of a query.
+    question: Question.slice(0, 1000),
     steps: numbered(notes.Steps),
     wanted: [...new Set(numbered(notes.Tools))].filter((name) => tools.some((tool) => tool.name === name)),
   }))
