@@ -9,7 +9,7 @@ import { request } from "../support/control.mjs";
 import { Deck } from "../support/deck.mjs";
 import { insertCalls } from "../support/history.mjs";
 import { rawHost } from "../support/raw-host.mjs";
-import { report, timed } from "./timing.mjs";
+import { forgetful, report, timed } from "./timing.mjs";
 
 const CALLS = 1_000_000;
 const [MINUTE_MS, HOUR_MS, DAY_MS] = [60_000, 3_600_000, 86_400_000];
@@ -36,7 +36,7 @@ for (const [history, everyMs] of Object.entries({ "29 days": 2500, "17 minutes":
     console.log(`the database: ${megabytes()} MB, of which ${records} MB are records`);
 
     const hosts = await Promise.all([0, 1, 2].map((n) => rawHost(deck, "mock", { name: `host-${n}` })));
-    for (const host of hosts) await host.call("echo", { text: "first" });
+    for (const host of hosts) await forgetful(host).call("echo", { text: "first" });
     const [began, answers] = [performance.now(), []];
     const load = setInterval(() => {
       while (answers.length < performance.now() - began)

@@ -11,3 +11,15 @@ export async function report(label, runs, work) {
   while (times.length < runs) times.push(await timed(work));
   console.log(`${label}: ${median(times).toFixed(1)} ms, at most ${Math.max(...times).toFixed(1)}`);
 }
+
+/** For a host under load: its inbox would keep, and search, every answer. */
+export function forgetful(host) {
+  const waiting = new Map();
+  host.answerTo = (id) => new Promise((resolve) => waiting.set(id, resolve));
+  host.receive = (line) => {
+    const message = JSON.parse(line);
+    waiting.get(message.id)?.(message);
+    waiting.delete(message.id);
+  };
+  return host;
+}

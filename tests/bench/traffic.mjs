@@ -6,7 +6,7 @@ import { request } from "../support/control.mjs";
 import { Deck } from "../support/deck.mjs";
 import { writeHistory } from "../support/history.mjs";
 import { rawHost } from "../support/raw-host.mjs";
-import { median, report, timed } from "./timing.mjs";
+import { forgetful, median, report, timed } from "./timing.mjs";
 
 const CALLS = 1_000_000;
 const DAY_MS = 86_400_000;
@@ -15,7 +15,7 @@ test("queries while 1,000 calls a second arrive", async (t) => {
   const deck = new Deck(t);
   deck.configure({ mock: deck.mock() });
   await writeHistory(deck, CALLS);
-  const host = await rawHost(deck, "mock");
+  const host = forgetful(await rawHost(deck, "mock"));
   await host.call("echo", { text: "first" });
   let [sent, answered] = [0, 0];
   const began = performance.now();
