@@ -1,9 +1,11 @@
-use std::fs;
+mod support;
+
 use std::path::Path;
 
 use mcpdeck_config::{Action, Config, ConfigFile, Hints, Rule, ToolCall, rule_on};
 use proptest::prelude::*;
 use proptest::test_runner::{Config as Runs, RngSeed};
+use support::edited;
 
 const MINE: &str = r#"version = 1
 
@@ -25,14 +27,6 @@ readOnlyHint = false
 [profiles.work]
 servers = ["files"]  # more to come
 "#;
-
-fn edited(text: &str, change: impl FnOnce(&ConfigFile, Config)) -> String {
-    let dir = tempfile::tempdir().unwrap();
-    let file = ConfigFile::new(dir.path().join("servers.toml"));
-    fs::write(file.path(), text).unwrap();
-    change(&file, Config::parse(text, file.path()).unwrap());
-    fs::read_to_string(file.path()).unwrap()
-}
 
 fn rule(text: &str) -> Rule {
     Config::parse(&format!("policy = [{{ {text} }}]"), Path::new("")).unwrap().policy.remove(0)

@@ -1,6 +1,9 @@
+mod support;
+
 use std::fs;
 
 use mcpdeck_config::{Config, ConfigFile, EditError, ServerDefinition};
+use support::edited;
 
 const MINE: &str = r#"# my servers
 version = 1
@@ -23,16 +26,6 @@ GONE = "2"
 url = "https://example.com/mcp"
 # the end
 "#;
-
-/// The file after `change`.
-fn edited(text: &str, change: impl FnOnce(&ConfigFile, Config)) -> String {
-    let dir = tempfile::tempdir().unwrap();
-    let file = ConfigFile::new(dir.path().join("servers.toml"));
-    fs::write(file.path(), text).unwrap();
-    change(&file, Config::parse(text, file.path()).unwrap());
-    assert_eq!(fs::read_dir(&dir).unwrap().count(), 1);
-    fs::read_to_string(file.path()).unwrap()
-}
 
 fn runs(command: &str) -> ServerDefinition {
     ServerDefinition { command: Some(command.to_owned()), ..ServerDefinition::default() }
